@@ -1,0 +1,51 @@
+/** A value that core will know only at apply. It is never null and never `undefined`. */
+export const UNKNOWN: unique symbol = Symbol("unknown");
+export type Unknown = typeof UNKNOWN;
+
+/** Lists and sets are arrays, maps and objects are records; the schema tells which is which. */
+export type Value = null | Unknown | string | number | boolean | readonly Value[] | ValueObject;
+
+export interface ValueObject {
+  readonly [name: string]: Value;
+}
+
+export function isList(value: Value | undefined): value is readonly Value[] {
+  return Array.isArray(value);
+}
+
+export function isObject(value: Value | undefined): value is ValueObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isWhollyKnown(value: Value | undefined): boolean {
+  if (isList(value)) return value.every(isWhollyKnown);
+  if (isObject(value)) return Object.values(value).every(isWhollyKnown);
+  return value !== UNKNOWN;
+}
+
+// The readers below give "nothing" for null, unknown and any other type.
+
+export function textOf(value: Value | undefined): string | undefined {
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+export function numberOf(value: Value | undefined): number | undefined {
+  return typeof value === "number" ? value : undefined;
+}
+
+export function textsOf(value: Value | undefined): string[] {
+  return isList(value) ? value.filter((item) => typeof item === "string") : [];
+}
+
+export function textMapOf(value: Value | undefined): Record<string, string> {
+  const entries = isObject(value) ? Object.entries(value) : [];
+  return Object.fromEntries(
+    entries.flatMap(([key, item]) => (typeof item === "string" ? [[key, item]] : [])),
+  );
+}
+
+/** The blocks of a list, a set or a single block. */
+export function blocksOf(value: Value | undefined): ValueObject[] {
+  if (isObject(value)) return [value];
+  return isList(value) ? value.filter(isObject) : [];
+}
