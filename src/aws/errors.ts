@@ -9,7 +9,7 @@ export type AwsFailure =
   | "throttled"
   /** A server error, a lost or garbled reply, or a stop in mid-flight: a write may have happened. */
   | "uncertain"
-  /** Stopped, or out of time, before the call was sent. */
+  /** Never sent: stopped, out of time, misconfigured, or AWS could not be reached. */
   | "unsent"
   /** A write under `read_only`; it was never sent. */
   | "read-only";

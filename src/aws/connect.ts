@@ -1,0 +1,94 @@
+import type { Aws } from "./api.ts";
+import type { Clock } from "./clock.ts";
+import { resolveConfiguration } from "./config/configuration.ts";
+import { AwsError } from "./errors.ts";
+import type { Api, CallContext } from "./operation.ts";
+import { once, unlessAborted } from "./promises.ts";
+import { codeDeployIn, ecsIn } from "./region.ts";
+import { Secrets } from "./secrets.ts";
+import type { LoadSdk, Session } from "./session.ts";
+import { setbackOf, stoppedBeforeSending } from "./setback.ts";
+import type { AwsSettings, EndpointName } from "./settings.ts";
+
+export type { AwsSettings };
+
+export interface Connection {
+  /** The region of the provider block, the environment or the profile. */
+  defaultRegion(): Promise<string>;
+  in(region: string): Aws;
+}
+
+export interface ConnectOptions {
+  readonly clock: Clock;
+  readonly log: (message: string) => void;
+  /** The jitter of back-off, for tests that must repeat exactly. */
+  readonly random?: () => number;
+}
+
+/** Does no work yet: files, credentials and each part of the SDK are loaded by the first call that needs them. */
+export function connect(
+  settings: AwsSettings,
+  { clock, log, random = Math.random }: ConnectOptions,
+): Connection {
+  const configuration = once(() => resolveConfiguration(settings));
+  const context: CallContext = {
+    clock,
+    log,
+    random,
+    secrets: new Secrets(),
+    readOnly: settings.readOnly ?? false,
+    maxRetries: async () => (await configuration()).maxRetries,
+  };
+
+  const regions = new Map<string, Aws>();
+  const session: () => Promise<Session> = once(async () => {
+    const { startSession } = await import("./session.ts");
+    const [firstRegion = ""] = regions.keys();
+    return startSession(await configuration(), context, firstRegion);
+  });
+
+  function failAs(action: string): (thrown: unknown) => never {
+    return (thrown) => {
+      const { failure, code, message } = setbackOf(thrown);
+      throw new AwsError(failure, action, code, context.secrets.scrub(message));
+    };
+  }
+
+  function lazyApi<Senders>(name: EndpointName, region: string, load: LoadSdk<Senders>): Api<Senders> {
+    const api = once(async () => (await session()).api(name, region, load));
+    return { context, prefix: name, open: async () => (await api()).open() };
+  }
+
+  function open(region: string): Aws {
+    return {
+      region,
+      ...ecsIn(lazyApi("ecs", region, async (config) => (await import("./sdk/ecs.ts")).ecsSenders(config))),
+      codeDeploy: codeDeployIn(
+        lazyApi("codedeploy", region, async (config) =>
+          (await import("./sdk/codedeploy.ts")).codeDeploySenders(config),
+        ),
+      ),
+      async accountId({ signal }) {
+        if (settings.skipRequestingAccountId) return undefined;
+        const account = session().then((started) => started.accountId());
+        return unlessAborted(account, signal, stoppedBeforeSending).catch(failAs("sts:GetCallerIdentity"));
+      },
+    };
+  }
+
+  return {
+    async defaultRegion() {
+      if (settings.region) return settings.region;
+      const { region, namedProfile = "default", files } = await configuration().catch(failAs("ecs:*"));
+      if (region) return region;
+      const profile = `profile "${namedProfile}"${files.profiles.has(namedProfile) ? "" : ", which does not exist"}`;
+      const message = `No AWS region is set in the provider block, AWS_REGION, AWS_DEFAULT_REGION or ${profile}. Give this provider block the region that provider "aws" has.`;
+      throw new AwsError("unsent", "ecs:*", "MissingRegion", context.secrets.scrub(message));
+    },
+    in(region) {
+      const aws = regions.get(region) ?? open(region);
+      regions.set(region, aws);
+      return aws;
+    },
+  };
+}

@@ -1,0 +1,138 @@
+import type { Configuration } from "../config/configuration.ts";
+import { expandPath, type Profile } from "../config/shared-files.ts";
+import type { Transport } from "../http/transport.ts";
+import type { WebIdentity } from "../settings.ts";
+import { consoleLogin, containerRole, credentialProcess, instanceRole, singleSignOn } from "./sdk-sources.ts";
+import { fixed, noCredentials, type Source } from "./source.ts";
+import { assumedRole, type StsAs, webIdentityRole } from "./sts.ts";
+
+export interface ChainContext {
+  readonly configuration: Configuration;
+  readonly transport: Transport;
+  readonly stsAs: StsAs;
+  readonly cached: (source: Source) => Source;
+}
+
+/**
+ * Chooses credentials in the order of hashicorp/aws, so that both providers act as the same identity.
+ * The JavaScript SDK's own chain would not: it lets AWS_PROFILE win over keys in the environment.
+ */
+export function chooseCredentials(context: ChainContext): Source {
+  const { configuration, stsAs, cached } = context;
+  const roles = configuration.settings.assumeRoles ?? [];
+  return roles.reduce(
+    (caller, role) => cached(assumedRole(role, caller, stsAs)),
+    cached(firstIdentity(context)),
+  );
+}
+
+function firstIdentity(context: ChainContext): Source {
+  const { settings, env, files, namedProfile } = context.configuration;
+  if (settings.webIdentity) return webIdentity(settings.webIdentity, context);
+  if (settings.credentials) return fixed("in the provider block", settings.credentials);
+  if (!settings.profile) {
+    const keys = environmentKeys(env);
+    if (keys) return keys;
+    if (env.AWS_WEB_IDENTITY_TOKEN_FILE) return webIdentity({}, context);
+  }
+  const hasProfile = namedProfile !== undefined || files.profiles.has("default");
+  return hasProfile
+    ? fromProfile(namedProfile ?? "default", [], context)
+    : machineRole(context.configuration);
+}
+
+function environmentKeys(env: NodeJS.ProcessEnv): Source | undefined {
+  const accessKeyId = env.AWS_ACCESS_KEY_ID || env.AWS_ACCESS_KEY;
+  const secretAccessKey = env.AWS_SECRET_ACCESS_KEY || env.AWS_SECRET_KEY;
+  if (!accessKeyId || !secretAccessKey) return undefined;
+  const sessionToken = env.AWS_SESSION_TOKEN || undefined;
+  return fixed("in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY", {
+    accessKeyId,
+    secretAccessKey,
+    sessionToken,
+  });
+}
+
+function webIdentity(given: WebIdentity, { configuration: { env }, stsAs }: ChainContext): Source {
+  const tokenFile = given.tokenFile ?? env.AWS_WEB_IDENTITY_TOKEN_FILE;
+  const identity = {
+    ...given,
+    roleArn: given.roleArn ?? env.AWS_ROLE_ARN,
+    sessionName: given.sessionName ?? (env.AWS_ROLE_SESSION_NAME || undefined),
+    tokenFile: tokenFile && expandPath(tokenFile, env),
+  };
+  return webIdentityRole(identity, stsAs);
+}
+
+function machineRole(configuration: Configuration): Source {
+  const { env } = configuration;
+  const inContainer = env.AWS_CONTAINER_CREDENTIALS_RELATIVE_URI || env.AWS_CONTAINER_CREDENTIALS_FULL_URI;
+  return inContainer ? containerRole(configuration) : instanceRole(configuration);
+}
+
+/** `dependents` are the profiles whose `source_profile` led here. */
+function fromProfile(name: string, dependents: readonly string[], context: ChainContext): Source {
+  const { profiles, paths } = context.configuration.files;
+  const profile = profiles.get(name);
+  if (!profile) {
+    const message = `There is no profile "${name}" in ${paths.join(" or ")}. Correct the name, or the list of shared files.`;
+    throw noCredentials("ProfileNotFound", message);
+  }
+  // The keys of a source profile end the chain, which lets a profile be its own source.
+  const keys = profileKeys(profile);
+  if (keys && dependents.length > 0) return keys;
+  if (dependents.includes(name)) {
+    const message = `The profiles ${[...dependents, name].join(" → ")} form a circle. Correct their source_profile.`;
+    throw noCredentials("InvalidProfile", message);
+  }
+
+  const { values } = profile;
+  const identity = () => profileIdentity(profile, dependents, context);
+  if (!values.role_arn) return identity();
+  if (values.mfa_serial) {
+    const message = `Profile "${name}" needs an MFA code, which a provider cannot ask for. Get credentials first, as with "aws configure export-credentials", and use those.`;
+    throw noCredentials("InvalidProfile", message);
+  }
+  const role = {
+    roleArn: values.role_arn,
+    sessionName: values.role_session_name,
+    durationSeconds: Number(values.duration_seconds) || undefined,
+  };
+  if (values.web_identity_token_file && !values.source_profile) {
+    return webIdentity({ ...role, tokenFile: values.web_identity_token_file }, context);
+  }
+  return assumedRole({ ...role, externalId: values.external_id }, context.cached(identity()), context.stsAs);
+}
+
+/** Who a profile is before it assumes its role. */
+function profileIdentity(profile: Profile, dependents: readonly string[], context: ChainContext): Source {
+  const { configuration, transport } = context;
+  const { name, values } = profile;
+  if (values.source_profile) return fromProfile(values.source_profile, [...dependents, name], context);
+  const keys = profileKeys(profile);
+  if (keys) return keys;
+  if (values.credential_source) return credentialSource(profile, configuration);
+  if (values.sso_session || values.sso_start_url) return singleSignOn(profile, configuration, transport);
+  if (values.login_session) return consoleLogin(profile, configuration, transport);
+  if (values.credential_process) return credentialProcess(profile);
+  return machineRole(configuration);
+}
+
+function profileKeys({ name, values }: Profile): Source | undefined {
+  const { aws_access_key_id: accessKeyId, aws_secret_access_key: secretAccessKey } = values;
+  if (!accessKeyId || !secretAccessKey) return undefined;
+  return fixed(`of profile "${name}"`, {
+    accessKeyId,
+    secretAccessKey,
+    sessionToken: values.aws_session_token,
+  });
+}
+
+function credentialSource({ name, values }: Profile, configuration: Configuration): Source {
+  if (values.credential_source === "Ec2InstanceMetadata") return instanceRole(configuration);
+  if (values.credential_source === "EcsContainer") return containerRole(configuration);
+  const keys = values.credential_source === "Environment" && environmentKeys(configuration.env);
+  if (keys) return keys;
+  const message = `The credential_source of profile "${name}" gave no credentials. It takes Ec2InstanceMetadata, EcsContainer, or Environment with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY set.`;
+  throw noCredentials("InvalidProfile", message);
+}

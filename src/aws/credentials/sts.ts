@@ -1,0 +1,135 @@
+import { readFile } from "node:fs/promises";
+import type * as Sdk from "@aws-sdk/client-sts";
+import type { Limits } from "../api.ts";
+import { type Api, Operation } from "../operation.ts";
+import type { StsSenders } from "../sdk/sts.ts";
+import { Setback, sentence, setbackOf } from "../setback.ts";
+import type { AssumeRole, Credentials, WebIdentity } from "../settings.ts";
+import { TokenBucket } from "../token-bucket.ts";
+import { noCredentials, type Source } from "./source.ts";
+
+/** STS, signed with a source's credentials, or unsigned. */
+export type StsAs = (caller: Source | undefined) => Api<StsSenders>;
+
+/** An STS call serves every caller that is waiting, so no one caller's stop or deadline ends it. */
+const shared = (): Limits => ({ signal: new AbortController().signal });
+
+/** STS changes nothing, so its calls count as reads: they are retried, and allowed under `read_only`. */
+function traits({ context }: Api<StsSenders>) {
+  return { effect: "read", bucket: new TokenBucket({ burst: 50, perSecond: 20 }, context.clock) } as const;
+}
+
+export async function accountOf(caller: Source, stsAs: StsAs): Promise<string> {
+  const sts = stsAs(caller);
+  const operation = new Operation<
+    "GetCallerIdentity",
+    Sdk.GetCallerIdentityRequest,
+    Sdk.GetCallerIdentityResponse
+  >(sts, "GetCallerIdentity", { ...traits(sts), replyHas: "Account" });
+  const { Account = "" } = await operation.call({}, shared());
+  return Account;
+}
+
+export function assumedRole(role: AssumeRole, caller: Source, stsAs: StsAs): Source {
+  const sts = stsAs(caller);
+  const operation = new Operation<"AssumeRole", Sdk.AssumeRoleRequest, Sdk.AssumeRoleResponse>(
+    sts,
+    "AssumeRole",
+    { ...traits(sts), replyHas: "Credentials" },
+  );
+  return {
+    description: `of role ${role.roleArn}`,
+    async load() {
+      // First, so that a failure further up the chain is told as its own and not as this role's.
+      await caller.load();
+      const request = {
+        ...sessionOf(role),
+        ExternalId: role.externalId,
+        SourceIdentity: role.sourceIdentity,
+        Tags: unlessEmpty(Object.entries(role.tags ?? {}).map(([Key, Value]) => ({ Key, Value }))),
+        TransitiveTagKeys: unlessEmpty(role.transitiveTagKeys),
+      };
+      return credentialsIn(
+        operation.call(request, shared()),
+        role.roleArn,
+        `the credentials ${caller.description}`,
+      );
+    },
+  };
+}
+
+export function webIdentityRole(identity: WebIdentity, stsAs: StsAs): Source {
+  const sts = stsAs(undefined);
+  const operation = new Operation<
+    "AssumeRoleWithWebIdentity",
+    Sdk.AssumeRoleWithWebIdentityRequest,
+    Sdk.AssumeRoleWithWebIdentityResponse
+  >(sts, "AssumeRoleWithWebIdentity", { ...traits(sts), replyHas: "Credentials" });
+  const { roleArn, tokenFile } = identity;
+  return {
+    description: `of role ${roleArn}`,
+    async load() {
+      // The file is read at each renewal, because its issuer rotates it.
+      const token = identity.token ?? (tokenFile && (await readToken(tokenFile)));
+      if (!roleArn || !token) {
+        const missing = roleArn
+          ? "a token. Set web_identity_token, web_identity_token_file or AWS_WEB_IDENTITY_TOKEN_FILE"
+          : "a role. Set role_arn or AWS_ROLE_ARN";
+        throw noCredentials("IncompleteWebIdentity", `The web identity lacks ${missing}.`);
+      }
+      sts.context.secrets.remember(token);
+      const request = { ...sessionOf({ ...identity, roleArn }), WebIdentityToken: token };
+      return credentialsIn(operation.call(request, shared()), roleArn, "the web identity token");
+    },
+  };
+}
+
+function sessionOf(role: AssumeRole) {
+  return {
+    RoleArn: role.roleArn,
+    RoleSessionName: role.sessionName ?? `ecsteady-${Date.now()}`,
+    DurationSeconds: role.durationSeconds,
+    Policy: role.policy,
+    PolicyArns: unlessEmpty(role.policyArns?.map((arn) => ({ arn }))),
+  };
+}
+
+async function credentialsIn(
+  reply: Promise<{ readonly Credentials?: Sdk.Credentials }>,
+  roleArn: string,
+  proof: string,
+): Promise<Credentials> {
+  const { Credentials: issued } = await reply.catch((thrown: unknown) => {
+    const { failure, code, message } = setbackOf(thrown);
+    const advice =
+      failure === "denied" ? " Check the role's trust policy, and that the caller may assume it." : "";
+    const explained = `Could not assume role ${roleArn} with ${proof}: ${sentence(message)}${advice}`;
+    const stsSaidNo = failure === "denied" || failure === "refused" || failure === "credentials";
+    // Whatever became of the STS call, the call that needed the role was never sent.
+    throw new Setback(stsSaidNo ? "credentials" : "unsent", code, explained);
+  });
+  if (!issued?.AccessKeyId || !issued.SecretAccessKey) {
+    throw noCredentials("GarbledReply", `STS gave no keys for role ${roleArn}. Check endpoints.sts.`);
+  }
+  return {
+    accessKeyId: issued.AccessKeyId,
+    secretAccessKey: issued.SecretAccessKey,
+    sessionToken: issued.SessionToken,
+    expiration: issued.Expiration,
+  };
+}
+
+async function readToken(path: string): Promise<string> {
+  const text = await readFile(path, "utf8").catch(({ code }: NodeJS.ErrnoException) => {
+    throw noCredentials(
+      "UnreadableFile",
+      `Could not read the web identity token file ${path} (${code}). Check its path and permissions.`,
+    );
+  });
+  return text.trim();
+}
+
+/** STS's query protocol would send an empty list as an empty parameter. */
+function unlessEmpty<T>(items: readonly T[] | undefined): T[] | undefined {
+  return items?.length ? [...items] : undefined;
+}

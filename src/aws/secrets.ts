@@ -1,0 +1,26 @@
+import { stripVTControlCharacters } from "node:util";
+
+/** Shorter values are stand-ins such as "test", and hiding them would garble ordinary words. */
+const SHORTEST_SECRET = 8;
+const LONGEST_MESSAGE = 2000;
+
+/** Every secret that a connection has seen. AWS quotes the session token when it rejects a signature. */
+export class Secrets {
+  private readonly known = new Set<string>();
+
+  remember(...values: readonly (string | undefined)[]): void {
+    for (const value of values) {
+      if (value && value.length >= SHORTEST_SECRET) this.known.add(value).add(encodeURIComponent(value));
+    }
+  }
+
+  /** Makes text from elsewhere fit to show: one line, with no secret and nothing that steers a terminal. */
+  scrub(text: string): string {
+    const longestFirst = [...this.known].sort((a, b) => b.length - a.length);
+    const line = longestFirst
+      .reduce((rest, secret) => rest.replaceAll(secret, "(redacted)"), stripVTControlCharacters(text))
+      .replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]+/gu, " ")
+      .trim();
+    return line.length > LONGEST_MESSAGE ? `${line.slice(0, LONGEST_MESSAGE)}…` : line;
+  }
+}

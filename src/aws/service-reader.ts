@@ -1,0 +1,156 @@
+import type { DescribeServicesRequest, DescribeServicesResponse, Service } from "@aws-sdk/client-ecs";
+import type { Limits, Lookup } from "./api.ts";
+import type { Operation } from "./operation.ts";
+import { unlessAborted } from "./promises.ts";
+import { type RetryContext, withRetries } from "./retry.ts";
+import { garbled, Setback, stoppedBeforeSending, stoppedInFlight } from "./setback.ts";
+
+const BATCH_SIZE = 10;
+/** Core's reads trickle in some milliseconds apart. A batch leaves after a pause, or when it is this old. */
+const QUIET_MS = 25;
+const OLDEST_MS = 100;
+const STATUS_PREFERENCE = ["ACTIVE", "DRAINING", "INACTIVE"];
+
+type DescribeServices = Operation<"DescribeServices", DescribeServicesRequest, DescribeServicesResponse>;
+
+/** The reads of one cluster that will share a DescribeServices call. */
+class Batch {
+  readonly names = new Set<string>();
+  readonly reply: Promise<DescribeServicesResponse>;
+  private readonly filled = new AbortController();
+  private readonly abandoned = new AbortController();
+  private waiting = 0;
+  private joinedAt: number;
+  private state: "open" | "sent" | "failed" = "open";
+
+  constructor(
+    private readonly cluster: string,
+    private readonly operation: DescribeServices,
+    private readonly context: RetryContext,
+  ) {
+    this.joinedAt = context.clock.now();
+    this.reply = this.gatherAndSend();
+  }
+
+  /** Once the call is out, its answer may be older than a new question. */
+  accepts(name: string): boolean {
+    const open = this.state === "open" && !this.abandoned.signal.aborted;
+    return open && (this.names.size < BATCH_SIZE || this.names.has(name));
+  }
+
+  async join(name: string, signal: AbortSignal): Promise<DescribeServicesResponse> {
+    this.names.add(name);
+    this.joinedAt = this.context.clock.now();
+    if (this.names.size === BATCH_SIZE) this.filled.abort();
+    this.waiting++;
+    try {
+      const stopped = () => (this.state === "sent" ? stoppedInFlight() : stoppedBeforeSending());
+      return await unlessAborted(this.reply, signal, stopped);
+    } finally {
+      if (--this.waiting === 0) this.abandoned.abort();
+    }
+  }
+
+  private async gatherAndSend(): Promise<DescribeServicesResponse> {
+    const { clock } = this.context;
+    const latest = clock.now() + OLDEST_MS;
+    for (let wait = QUIET_MS; wait > 0 && !this.filled.signal.aborted; ) {
+      await clock.sleep(Math.ceil(wait), this.filled.signal);
+      wait = Math.min(this.joinedAt + QUIET_MS, latest) - clock.now();
+    }
+    try {
+      return await this.operation.attempt(() => {
+        this.state = "sent";
+        return request(this.cluster, [...this.names]);
+      }, this.abandoned.signal);
+    } catch (thrown) {
+      this.state = "failed";
+      throw thrown;
+    }
+  }
+}
+
+/** Reads services ten to a call. Callers share attempts, but each has its own retries, deadline and stop. */
+export class ServiceReader {
+  private readonly batches = new Map<string, Batch>();
+
+  constructor(
+    private readonly operation: DescribeServices,
+    private readonly context: RetryContext,
+  ) {}
+
+  read(cluster: string, name: string, limits: Limits): Promise<Lookup> {
+    return withRetries(this.context, this.operation, limits, async () => {
+      try {
+        return lookUp(name, await this.describe(cluster, name, limits.signal));
+      } catch (thrown) {
+        if (isRefusal(thrown, "ClusterNotFoundException") || isRefusal(thrown, "ServiceNotFoundException"))
+          return {};
+        throw thrown;
+      }
+    });
+  }
+
+  private async describe(
+    cluster: string,
+    name: string,
+    signal: AbortSignal,
+  ): Promise<DescribeServicesResponse> {
+    let batch = this.batches.get(cluster);
+    if (!batch?.accepts(name)) {
+      batch = new Batch(cluster, this.operation, this.context);
+      this.batches.set(cluster, batch);
+    }
+    try {
+      return await batch.join(name, signal);
+    } catch (thrown) {
+      if (batch.names.size === 1 || !mayConcernOneName(thrown)) throw thrown;
+      return this.operation.attempt(() => request(cluster, [name]), signal);
+    }
+  }
+}
+
+function request(cluster: string, services: string[]): DescribeServicesRequest {
+  return { cluster, services, include: ["TAGS"] };
+}
+
+function isRefusal(thrown: unknown, code: string): boolean {
+  return thrown instanceof Setback && thrown.failure === "refused" && thrown.code === code;
+}
+
+/** AWS fails a whole call for one malformed name, or for one service that IAM does not allow. */
+function mayConcernOneName(thrown: unknown): boolean {
+  if (!(thrown instanceof Setback) || isRefusal(thrown, "ClusterNotFoundException")) return false;
+  return thrown.failure === "refused" || thrown.failure === "denied";
+}
+
+/** Finds one service in a shared reply. Silence about it is never taken to mean that it is gone. */
+function lookUp(asked: string, { services = [], failures = [] }: DescribeServicesResponse): Lookup {
+  if (!Array.isArray(services) || !Array.isArray(failures)) throw garbled("it holds no lists");
+  const name = lastSegment(asked);
+  const found = services.filter(
+    (service) => (service?.serviceName ?? lastSegment(service?.serviceArn)) === name,
+  );
+  if (found.some(({ status, serviceArn }) => !status || !serviceArn)) {
+    throw garbled(`service "${name}" comes without its status or ARN`);
+  }
+  const rank = ({ status = "" }: Service) => STATUS_PREFERENCE.indexOf(status);
+  const [service] = found.sort((a, b) => rank(a) - rank(b));
+  if (service) return { service };
+
+  const failure = failures.find((candidate) => lastSegment(candidate?.arn) === name);
+  if (!failure) throw garbled(`it says nothing of service "${name}"`);
+  if (failure.reason === "MISSING") return { missingArn: failure.arn };
+  const why = [failure.reason ?? "no reason given", failure.detail].filter(Boolean).join(", ");
+  throw new Setback(
+    "uncertain",
+    "DescribeFailure",
+    `ECS could not describe service "${name}": ${why}.`,
+    true,
+  );
+}
+
+/** The name in `service/name` and `service/cluster/name` alike. */
+function lastSegment(arn: string | undefined): string | undefined {
+  return arn?.slice(arn.lastIndexOf("/") + 1);
+}

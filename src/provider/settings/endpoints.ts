@@ -1,0 +1,28 @@
+import type { EndpointName } from "../../aws/settings.ts";
+
+/** The arguments of the `endpoints` block that we use, with the service that each one names. */
+export const USED_ENDPOINTS: Readonly<Record<string, EndpointName>> = {
+  ecs: "ecs",
+  deploy: "codedeploy",
+  codedeploy: "codedeploy",
+  sts: "sts",
+  sso: "sso",
+  ssooidc: "ssooidc",
+};
+
+/** Accepted so that a block written for an emulator or for VPC endpoints can be pasted whole. */
+export const UNUSED_ENDPOINTS: readonly string[] = `
+  acm acmpca amplify apigateway apigatewayv2 appautoscaling appconfig applicationautoscaling appmesh
+  apprunner appsync athena autoscaling backup batch bedrock budgets cloudcontrol cloudformation cloudfront
+  cloudsearch cloudtrail cloudwatch cloudwatchevents cloudwatchlog cloudwatchlogs codeartifact codebuild
+  codecommit codepipeline cognitoidentity cognitoidentityprovider cognitoidp config configservice dax dms
+  docdb dynamodb ec2 ecr ecrpublic efs eks elasticache elasticbeanstalk elasticloadbalancing
+  elasticloadbalancingv2 elasticsearch elb elbv2 emr es eventbridge events firehose glacier glue guardduty
+  iam identitystore iot kafka kinesis kinesisanalytics kms lakeformation lambda logs mq mwaa neptune
+  opensearch organizations pipes ram rds redshift redshiftdata resourcegroups resourcegroupstagging
+  resourcegroupstaggingapi route53 route53domains route53resolver s3 s3api s3control sagemaker scheduler
+  secretsmanager securityhub servicecatalog servicediscovery servicequotas ses sesv2 sfn sns sqs ssm
+  ssoadmin stepfunctions swf timestreamwrite transfer vpclattice waf wafregional wafv2 xray
+`
+  .trim()
+  .split(/\s+/);

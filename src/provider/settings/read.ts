@@ -1,0 +1,153 @@
+import type { AssumeRole, AwsSettings, Credentials, EndpointName, WebIdentity } from "../../aws/settings.ts";
+import {
+  blocksOf,
+  isList,
+  isObject,
+  isWhollyKnown,
+  numberOf,
+  textMapOf,
+  textOf,
+  textsOf,
+  UNKNOWN,
+  type Unknown,
+  type Value,
+  type ValueObject,
+} from "../../terraform/value.ts";
+import { parseSeconds } from "./duration.ts";
+import { USED_ENDPOINTS } from "./endpoints.ts";
+import { UNUSED_ATTRIBUTES } from "./schema.ts";
+
+export interface Settings {
+  readonly aws: AwsSettings;
+  readonly readOnly: boolean;
+  readonly defaultTags: Readonly<Record<string, string | Unknown>> | Unknown;
+  readonly ignoreTags: { readonly keys: readonly string[]; readonly keyPrefixes: readonly string[] };
+  /** Settings that are not known until apply. While there are any, AWS must not be called. */
+  readonly unknown: readonly string[];
+}
+
+const DEFAULT_TAG_VARIABLE = "TF_AWS_DEFAULT_TAGS_";
+
+export function readSettings(config: ValueObject, env: NodeJS.ProcessEnv): Settings {
+  const readOnly = config.read_only === true;
+  const [ignored] = blocksOf(config.ignore_tags);
+  return {
+    aws: { env, readOnly, ...identityOf(config), ...networkOf(config) },
+    readOnly,
+    defaultTags: defaultTagsOf(config.default_tags, env),
+    ignoreTags: {
+      keys: merged(ignored?.keys, env.TF_AWS_IGNORE_TAGS_KEYS),
+      keyPrefixes: merged(ignored?.key_prefixes, env.TF_AWS_IGNORE_TAGS_KEY_PREFIXES),
+    },
+    unknown: Object.keys(config).filter(
+      (name) => name !== "default_tags" && !(name in UNUSED_ATTRIBUTES) && !isWhollyKnown(config[name]),
+    ),
+  };
+}
+
+/** Reads the spellings of a bool that hashicorp/aws takes in a string. */
+export function flagOf(value: Value | undefined): boolean | undefined {
+  if (/^(1|t|true)$/i.test(String(value))) return true;
+  return /^(0|f|false)$/i.test(String(value)) ? false : undefined;
+}
+
+function identityOf(config: ValueObject): AwsSettings {
+  return {
+    credentials: keysOf(config),
+    profile: textOf(config.profile),
+    sharedConfigFiles: textsOf(config.shared_config_files),
+    sharedCredentialsFiles: textsOf(config.shared_credentials_files),
+    webIdentity: blocksOf(config.assume_role_with_web_identity).map(webIdentityOf)[0],
+    assumeRoles: blocksOf(config.assume_role).flatMap(roleOf),
+    stsRegion: textOf(config.sts_region),
+    skipMetadata: flagOf(config.skip_metadata_api_check),
+    metadataEndpoint: textOf(config.ec2_metadata_service_endpoint),
+    metadataEndpointMode: textOf(config.ec2_metadata_service_endpoint_mode),
+    allowedAccountIds: textsOf(config.allowed_account_ids),
+    forbiddenAccountIds: textsOf(config.forbidden_account_ids),
+    skipRequestingAccountId: config.skip_requesting_account_id === true,
+  };
+}
+
+function networkOf(config: ValueObject): AwsSettings {
+  const possiblyEmpty = (value: Value | undefined) => (typeof value === "string" ? value : undefined);
+  return {
+    region: textOf(config.region),
+    maxRetries: numberOf(config.max_retries),
+    endpoints: endpointsOf(config.endpoints),
+    useFips: config.use_fips_endpoint === true,
+    useDualStack: config.use_dualstack_endpoint === true,
+    httpProxy: possiblyEmpty(config.http_proxy),
+    httpsProxy: possiblyEmpty(config.https_proxy),
+    noProxy: textOf(config.no_proxy),
+    caBundle: textOf(config.custom_ca_bundle),
+    insecure: config.insecure === true,
+    userAgent: textsOf(config.user_agent),
+  };
+}
+
+function keysOf(config: ValueObject): Credentials | undefined {
+  const accessKeyId = textOf(config.access_key);
+  const secretAccessKey = textOf(config.secret_key);
+  if (!accessKeyId || !secretAccessKey) return undefined;
+  return { accessKeyId, secretAccessKey, sessionToken: textOf(config.token) };
+}
+
+function sessionOf(block: ValueObject): WebIdentity {
+  return {
+    sessionName: textOf(block.session_name),
+    durationSeconds: parseSeconds(textOf(block.duration) ?? ""),
+    policy: textOf(block.policy),
+    policyArns: textsOf(block.policy_arns),
+  };
+}
+
+function roleOf(block: ValueObject): AssumeRole[] {
+  const roleArn = textOf(block.role_arn);
+  if (!roleArn) return [];
+  return [
+    {
+      ...sessionOf(block),
+      roleArn,
+      externalId: textOf(block.external_id),
+      sourceIdentity: textOf(block.source_identity),
+      tags: textMapOf(block.tags),
+      transitiveTagKeys: textsOf(block.transitive_tag_keys),
+    },
+  ];
+}
+
+function webIdentityOf(block: ValueObject): WebIdentity {
+  return {
+    ...sessionOf(block),
+    roleArn: textOf(block.role_arn),
+    token: textOf(block.web_identity_token),
+    tokenFile: textOf(block.web_identity_token_file),
+  };
+}
+
+function endpointsOf(value: Value | undefined): AwsSettings["endpoints"] {
+  const endpoints: { [Name in EndpointName]?: string } = {};
+  for (const block of blocksOf(value)) {
+    for (const [argument, name] of Object.entries(USED_ENDPOINTS))
+      endpoints[name] ??= textOf(block[argument]);
+  }
+  return endpoints;
+}
+
+function defaultTagsOf(value: Value | undefined, env: NodeJS.ProcessEnv): Settings["defaultTags"] {
+  const tags = blocksOf(value)[0]?.tags;
+  if (value === UNKNOWN || (isList(value) && value.includes(UNKNOWN)) || tags === UNKNOWN) return UNKNOWN;
+
+  const inherited = Object.entries(env)
+    .filter(([name]) => name.startsWith(DEFAULT_TAG_VARIABLE) && name !== DEFAULT_TAG_VARIABLE)
+    .map(([name, text = ""]) => [name.slice(DEFAULT_TAG_VARIABLE.length), text]);
+  const written = Object.entries(isObject(tags) ? tags : {}).filter(([, text]) => text !== null);
+  return Object.fromEntries([...inherited, ...written]);
+}
+
+/** An empty prefix would ignore every tag, so empty items are dropped. */
+function merged(written: Value | undefined, commaSeparated = ""): string[] {
+  const inherited = commaSeparated.split(",").map((item) => item.trim());
+  return [...new Set([...textsOf(written), ...inherited])].filter((item) => item !== "");
+}
