@@ -19,3 +19,8 @@ export function log(level: LogLevel, message: string): void {
     // A closed or full pipe is no reason to abandon a deployment.
   }
 }
+
+/** Whatever was thrown, with its stack trace if it has one. */
+export function describeFault(fault: unknown): string {
+  return (fault instanceof Error && fault.stack) || String(fault);
+}

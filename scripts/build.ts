@@ -1,0 +1,106 @@
+// Builds dist/: the launcher, and the program in chunks that are read only when they are imported.
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, join } from "node:path";
+import * as esbuild from "esbuild";
+import { withLock } from "./lib/lock.ts";
+import { CACHE, DIST, PROGRAM, ROOT } from "./lib/paths.ts";
+
+type Files = Map<string, string>;
+
+const MAIN = "src/cli/main.ts";
+
+const OUTPUT = {
+  platform: "node",
+  target: "node20",
+  // Names stay, so that a stack trace in a bug report can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  legalComments: "none",
+} satisfies esbuild.CommonOptions;
+
+export const BUNDLE = {
+  ...OUTPUT,
+  absWorkingDir: ROOT,
+  bundle: true,
+  // The AWS SDK's ES modules can be shaken down to the commands in use; its CommonJS cannot.
+  mainFields: ["module", "main"],
+  conditions: ["module"],
+  logLevel: "warning",
+} satisfies esbuild.BuildOptions;
+
+export async function build(): Promise<void> {
+  const { outputFiles, metafile } = await esbuild.build({
+    ...BUNDLE,
+    entryPoints: [MAIN],
+    format: "esm",
+    splitting: true,
+    outdir: DIST,
+    entryNames: "[name]-[hash]",
+    outExtension: { ".js": ".cjs" },
+    metafile: true,
+    write: false,
+  });
+
+  const files: Files = new Map(await Promise.all(outputFiles.map(toCommonJs)));
+  const [mainChunk = ""] =
+    Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint === MAIN) ?? [];
+  files.set(basename(PROGRAM), await buildLauncher(basename(mainChunk)));
+  await publish(files);
+}
+
+/** esbuild splits only ES modules, and Node 20 caches the compiled code only of scripts. */
+async function toCommonJs({ path, text }: esbuild.OutputFile): Promise<[string, string]> {
+  const { code } = await esbuild.transform(text, {
+    ...OUTPUT,
+    format: "cjs",
+    banner: '"use strict";',
+    supported: { "dynamic-import": false },
+  });
+  return [basename(path), code];
+}
+
+async function buildLauncher(mainChunk: string): Promise<string> {
+  const { outputFiles } = await esbuild.build({
+    ...BUNDLE,
+    entryPoints: ["src/cli/launcher.ts"],
+    format: "cjs",
+    banner: { js: "#!/usr/bin/env node" },
+    define: { MAIN_CHUNK: JSON.stringify(mainChunk) },
+    write: false,
+  });
+  return outputFiles.map(({ text }) => text).join("");
+}
+
+/** Swaps the whole folder, and only if it differs, since tests may be running from it. */
+async function publish(files: Files): Promise<void> {
+  mkdirSync(CACHE, { recursive: true });
+  await withLock(join(CACHE, "build.lock"), async () => {
+    if (isPublished(files)) return;
+    const stage = mkdtempSync(join(CACHE, "build-"));
+    mkdirSync(join(stage, "new"));
+    for (const [name, text] of files) {
+      writeFileSync(join(stage, "new", name), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+    }
+    if (existsSync(DIST)) renameSync(DIST, join(stage, "old"));
+    renameSync(join(stage, "new"), DIST);
+    rmSync(stage, { recursive: true });
+  });
+}
+
+function isPublished(files: Files): boolean {
+  const names = existsSync(DIST) ? readdirSync(DIST) : [];
+  return (
+    names.length === files.size &&
+    names.every((name) => readFileSync(join(DIST, name), "utf8") === files.get(name))
+  );
+}

@@ -1,0 +1,57 @@
+import { VERSION } from "../install/identity.ts";
+
+/** Takes the arguments after its name and gives the exit code. */
+type Command = (args: string[]) => Promise<number>;
+
+const COMMANDS = new Map<string, () => Promise<Command>>([
+  ["install", async () => (await import("./install.ts")).runInstall],
+  ["sim", async () => (await import("./sim.ts")).runSim],
+  ["--debug", async () => (await import("./provider.ts")).runDebug],
+]);
+
+const HELP = `ecsteady ${VERSION}: a Terraform and OpenTofu provider for aws_ecs_service
+
+Usage: ecsteady COMMAND
+
+  install [--plugin-dir DIR]   Put the provider where Terraform and OpenTofu find it
+  adopt [DIR] [--undo]         Switch every aws_ecs_service under DIR to it, or back
+  check PLAN.json              Say what a plan made with hashicorp/aws will do to services
+  sim                          Run a simulated ECS, CodeDeploy and STS on this machine
+
+  --debug                      Run the provider by itself, for a debugger
+  --version                    Print the version
+  --help                       Print this; after a command, print its options
+
+Terraform and OpenTofu start the provider themselves. Begin with "ecsteady install".`;
+
+export async function runCommand([name, ...args]: string[]): Promise<number> {
+  if (name === undefined) {
+    console.error(HELP);
+    return 1;
+  }
+  if (["--help", "-h", "help"].includes(name)) {
+    console.log(HELP);
+    return 0;
+  }
+  if (["--version", "-v", "version"].includes(name)) {
+    console.log(VERSION);
+    return 0;
+  }
+
+  const load = COMMANDS.get(name);
+  if (!load) {
+    console.error(`ecsteady has no command "${name}". "ecsteady --help" lists those that it has.`);
+    return 1;
+  }
+  const command = await load();
+  try {
+    return await command(args);
+  } catch (fault) {
+    if (!(fault instanceof Error) || !("code" in fault)) throw fault;
+    // A fault with a code, a wrong option or a file that cannot be written, is the user's to mend.
+    const isUsage = String(fault.code).startsWith("ERR_PARSE_ARGS");
+    console.error(`ecsteady ${name}: ${fault.message}`);
+    if (isUsage) console.error(`"ecsteady ${name} --help" lists the options.`);
+    return 1;
+  }
+}

@@ -1,0 +1,43 @@
+// The npm package's executable. It loads the build's chunks in place of Node's own loader, which in Node 20
+// cannot keep compiled code from one start to the next.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Script } from "node:vm";
+import { startedByCore } from "../plugin/cookie.ts";
+import { openCodeCache } from "./code-cache.ts";
+
+/** The chunk that holds main.ts. The build fills it in. */
+declare const MAIN_CHUNK: string;
+
+const OLDEST_NODE = 20;
+
+const modules = new Map<string, { exports: unknown }>();
+const cache = startedByCore() ? openCodeCache() : undefined;
+
+function load(specifier: string): unknown {
+  if (!specifier.startsWith("./")) return require(specifier);
+  const name = specifier.slice("./".length);
+  const loaded = modules.get(name);
+  if (loaded) return loaded.exports;
+
+  const filename = join(__dirname, name);
+  const cachedData = cache?.read(name);
+  const source = `(function (module, require) {${readFileSync(filename, "utf8")}\n})`;
+  const script = new Script(source, { filename, cachedData });
+  if (cache && (!cachedData || script.cachedDataRejected)) {
+    // By then the cache also holds the functions that were compiled on their first call.
+    process.once("exit", () => cache.write(name, script.createCachedData()));
+  }
+
+  const chunk = { exports: {} };
+  modules.set(name, chunk);
+  script.runInThisContext()(chunk, load);
+  return chunk.exports;
+}
+
+if (Number.parseInt(process.versions.node, 10) < OLDEST_NODE) {
+  // On stdout, because that is what core quotes when a provider does not start.
+  console.log(`ecsteady needs Node.js ${OLDEST_NODE} or later, but "node" on PATH is ${process.version}.`);
+  process.exit(1);
+}
+load(`./${MAIN_CHUNK}`);

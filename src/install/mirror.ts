@@ -1,0 +1,27 @@
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { SOURCE, VERSION } from "./identity.ts";
+import type { Package } from "./packages.ts";
+
+/** Writes packages into a filesystem mirror, in core's unpacked layout. Returns this version's folder. */
+export function writeMirror(mirror: string, packages: readonly Package[]): string {
+  const versionFolder = join(mirror, SOURCE, VERSION);
+  mkdirSync(versionFolder, { recursive: true });
+
+  // Each package appears whole, so a full disk cannot leave half of one for `init` to lock.
+  const drafts = mkdtempSync(join(mirror, ".ecsteady-"));
+  try {
+    for (const { platform, files } of packages) {
+      for (const { name, content, executable } of files) {
+        const file = join(drafts, platform, name);
+        mkdirSync(dirname(file), { recursive: true });
+        writeFileSync(file, content, { mode: executable ? 0o755 : 0o644 });
+      }
+      rmSync(join(versionFolder, platform), { recursive: true, force: true });
+      renameSync(join(drafts, platform), join(versionFolder, platform));
+    }
+  } finally {
+    rmSync(drafts, { recursive: true, force: true });
+  }
+  return versionFolder;
+}

@@ -1,0 +1,94 @@
+import { writeSync } from "node:fs";
+import { createSecureServer, createServer, type Http2SecureServer, type Http2Server } from "node:http2";
+import type { Provider } from "../terraform/provider.ts";
+import { createIdentity } from "./certificate.ts";
+import { type Method, serveSession } from "./grpc.ts";
+import { listen } from "./listen.ts";
+import { describeFault, log } from "./log.ts";
+import { providerMethods } from "./methods.ts";
+
+const HANDSHAKE_VERSION = 1;
+const PROTOCOL_VERSION = 6;
+const ORPHAN_CHECK_MS = 1000;
+/** How long core gets to hang up after asking us to shut down. */
+const SHUTDOWN_GRACE_MS = 100;
+
+/** Serves the core that started this process, until it is done with us or gone. */
+export async function serve(provider: Provider): Promise<void> {
+  outliveMishaps();
+  exitWhenOrphaned();
+
+  const { server, certificate } = createServerFor(process.env.PLUGIN_CLIENT_CERT);
+  const methods = providerMethods(provider);
+  server.on("session", (session) => {
+    const shutdown: Method = async () => {
+      session.once("close", () => process.exit(0));
+      setTimeout(() => process.exit(0), SHUTDOWN_GRACE_MS);
+      return new Uint8Array();
+    };
+    serveSession(session, new Map([...methods, ["/plugin.GRPCController/Shutdown", shutdown]]));
+  });
+
+  const { network, address } = await listen(server);
+  writeSync(1, `${[HANDSHAKE_VERSION, PROTOCOL_VERSION, network, address, "grpc", certificate].join("|")}\n`);
+}
+
+/** Serves run after run, for a debugger or a profiler. Returns the value for `TF_REATTACH_PROVIDERS`. */
+export async function serveForDebugging(source: string, createProvider: () => Provider): Promise<string> {
+  const server = createServer();
+  server.on("session", (session) => serveSession(session, providerMethods(createProvider())));
+  // Exiting, unlike being killed, removes the socket and writes a profile.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(0));
+
+  const { network, address } = await listen(server);
+  return JSON.stringify({
+    [source]: {
+      Protocol: "grpc",
+      ProtocolVersion: PROTOCOL_VERSION,
+      Pid: process.pid,
+      Test: true,
+      Addr: { Network: network, String: address },
+    },
+  });
+}
+
+/** Mutual TLS in which each side trusts exactly the other's certificate, unless core has turned TLS off. */
+function createServerFor(coreCertificate: string | undefined): {
+  server: Http2Server | Http2SecureServer;
+  certificate: string;
+} {
+  if (!coreCertificate) return { server: createServer(), certificate: "" };
+  const { key, cert, der } = createIdentity();
+  return {
+    server: createSecureServer({
+      key,
+      cert,
+      ca: coreCertificate,
+      requestCert: true,
+      rejectUnauthorized: true,
+    }),
+    certificate: der.toString("base64").replace(/=+$/, ""),
+  };
+}
+
+/** Dying in the middle of an apply would lose the state of every service that is being changed. */
+function outliveMishaps(): void {
+  // Ctrl-C reaches the whole process group. Core answers it with StopProvider.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => log("debug", `Ignoring ${signal}`));
+  process.on("unhandledRejection", (fault) => log("error", describeFault(fault)));
+}
+
+function exitWhenOrphaned(): void {
+  const parent = process.ppid;
+  // Unix gives an orphan a new parent; Windows keeps the dead one's id.
+  const orphaned = process.platform === "win32" ? () => !isRunning(parent) : () => process.ppid !== parent;
+  setInterval(() => orphaned() && process.exit(1), ORPHAN_CHECK_MS).unref();
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

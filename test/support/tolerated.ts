@@ -1,0 +1,20 @@
+import { SOURCE } from "../../src/install/identity.ts";
+
+const TOLERATED = /Provider "(.*?)" produced .* we are tolerating it.*\n.*\n((?: +- .*\n?)+)/g;
+// Terraform and OpenTofu word it differently.
+const KEPT_BLOCK = /block count in plan \(\d+\) (doesn't match|disagrees with) count in config/;
+
+/**
+ * The problems that core's log says it let pass under the legacy type system, apart from those that we use
+ * it for: a prior block that is kept, and the attributes in `excused`.
+ */
+export function wronglyTolerated(coreLog: string, excused: ReadonlySet<string>): string[] {
+  const problems = [...coreLog.matchAll(TOLERATED)]
+    .filter(([, provider]) => provider?.includes(SOURCE))
+    .flatMap(([, , list = ""]) => list.trim().split("\n"))
+    .map((line) => line.replace(/^ *- /, ""));
+  const attributeOf = (problem: string) => /^\.(\w+)/.exec(problem)?.[1] ?? "";
+  return [...new Set(problems)].filter(
+    (problem) => !KEPT_BLOCK.test(problem) && !excused.has(attributeOf(problem)),
+  );
+}
