@@ -1,0 +1,222 @@
+import type * as CodeDeploy from "@aws-sdk/client-codedeploy";
+import { desiredCountOf, taskCounts } from "../ecs/fleet.ts";
+import type { Fleet, Service } from "../ecs/model.ts";
+import { targetGroupName } from "../ecs/revision.ts";
+import { dateOf, serviceArn } from "../ecs/views.ts";
+import { refuse } from "../errors.ts";
+import { operation } from "../operation.ts";
+import { boolean, list, oneOf, string, strings, structure, timestamp } from "../shape.ts";
+import type { World } from "../world.ts";
+import { checkBatch, current, getGroup, getRelease, lastSuccessful, pageOf, releasesOf } from "./lookup.ts";
+import type { Release } from "./model.ts";
+import { startRelease, stopRelease } from "./release.ts";
+import { resolveRevision, revisionLocation, revisionView } from "./revisions.ts";
+import { alarmConfiguration, autoRollbackConfiguration } from "./shapes.ts";
+import { trafficSteps } from "./traffic.ts";
+
+function deploymentView(release: Release): CodeDeploy.DeploymentInfo {
+  const { group, settings } = release;
+  return {
+    deploymentId: release.id,
+    applicationName: group.application.name,
+    deploymentGroupName: group.name,
+    computePlatform: "ECS",
+    status: release.status,
+    creator: release.creator,
+    description: release.description,
+    revision: revisionView(release.revision),
+    previousRevision: revisionView(release.previousRevision),
+    createTime: new Date(release.createdAt),
+    completeTime: dateOf(release.completedAt),
+    errorInformation: release.error,
+    rollbackInfo: release.rollbackInfo,
+    instanceTerminationWaitTimeStarted: release.terminationWaitStarted,
+    deploymentConfigName: settings.deploymentConfigName,
+    deploymentStyle: settings.deploymentStyle,
+    autoRollbackConfiguration: settings.autoRollbackConfiguration,
+    blueGreenDeploymentConfiguration: settings.blueGreenDeploymentConfiguration,
+    loadBalancerInfo: settings.loadBalancerInfo,
+  };
+}
+
+function getActiveRelease(world: World, id: string | undefined): [Service, Release] {
+  const release = getRelease(world, id);
+  if (!release.service || release.completedAt !== undefined) {
+    refuse("DeploymentAlreadyCompletedException", `Deployment ${id} is already completed.`);
+  }
+  return [release.service, release];
+}
+
+export const CreateDeployment = operation<
+  CodeDeploy.CreateDeploymentInput,
+  CodeDeploy.CreateDeploymentOutput
+>(
+  {
+    applicationName: string,
+    deploymentGroupName: string,
+    revision: revisionLocation,
+    deploymentConfigName: string,
+    description: string,
+    autoRollbackConfiguration,
+    overrideAlarmConfiguration: alarmConfiguration,
+  },
+  (request, world) => {
+    const group = getGroup(world, request.applicationName, request.deploymentGroupName);
+    const { application } = group;
+    const { description } = request;
+    if (application.computePlatform !== "ECS") {
+      refuse("InvalidComputePlatformException", "The simulator deploys only to ECS.");
+    }
+    if (description && description.length > 256) {
+      refuse("DescriptionTooLongException", "The description can have at most 256 characters.");
+    }
+    const releases = releasesOf(group);
+    const revision = resolveRevision(
+      application,
+      request.revision ?? revisionView(lastSuccessful(releases)?.revision),
+    );
+    const settings = {
+      ...group.settings,
+      deploymentConfigName: request.deploymentConfigName ?? group.settings.deploymentConfigName,
+      autoRollbackConfiguration:
+        request.autoRollbackConfiguration ?? group.settings.autoRollbackConfiguration,
+      alarmConfiguration: request.overrideAlarmConfiguration ?? group.settings.alarmConfiguration,
+    };
+    trafficSteps(settings.deploymentConfigName);
+    const [latest] = releases;
+    if (latest && latest.completedAt === undefined) {
+      refuse(
+        "DeploymentLimitExceededException",
+        `The Deployment Group '${group.name}' already has an active Deployment '${latest.id}'`,
+      );
+    }
+    application.revisions.set(revision.sha256, revision.content);
+    return { deploymentId: startRelease(world, { group, settings, revision, description }).id };
+  },
+);
+
+export const GetDeployment = operation<CodeDeploy.GetDeploymentInput, CodeDeploy.GetDeploymentOutput>(
+  { deploymentId: string },
+  ({ deploymentId }, world) => ({ deploymentInfo: deploymentView(getRelease(world, deploymentId)) }),
+);
+
+export const BatchGetDeployments = operation<
+  CodeDeploy.BatchGetDeploymentsInput,
+  CodeDeploy.BatchGetDeploymentsOutput
+>({ deploymentIds: strings }, ({ deploymentIds }, world) => ({
+  deploymentsInfo: checkBatch(deploymentIds, 25, "DeploymentIdRequiredException")
+    .flatMap((id) => world.releases.get(id) ?? [])
+    .map((release) => deploymentView(current(release))),
+}));
+
+export const ListDeployments = operation<CodeDeploy.ListDeploymentsInput, CodeDeploy.ListDeploymentsOutput>(
+  {
+    applicationName: string,
+    deploymentGroupName: string,
+    includeOnlyStatuses: list(
+      oneOf("Created", "Queued", "InProgress", "Baking", "Ready", "Succeeded", "Failed", "Stopped"),
+    ),
+    createTimeRange: structure<CodeDeploy.TimeRange>({ start: timestamp, end: timestamp }),
+    nextToken: string,
+  },
+  (request, world) => {
+    const { applicationName, deploymentGroupName, includeOnlyStatuses: statuses } = request;
+    const { start, end } = request.createTimeRange ?? {};
+    const groups =
+      applicationName || deploymentGroupName
+        ? [getGroup(world, applicationName, deploymentGroupName)]
+        : [...world.applications.values()].flatMap((application) => [...application.groups.values()]);
+    const matching = groups
+      .flatMap(releasesOf)
+      .filter(
+        ({ status, createdAt }) =>
+          (!statuses?.length || statuses.includes(status)) &&
+          (!start || createdAt >= start.getTime()) &&
+          (!end || createdAt <= end.getTime()),
+      )
+      .sort((a, b) => b.createdAt - a.createdAt);
+    const { items, nextToken } = pageOf(matching, request.nextToken);
+    return { deployments: items.map(({ id }) => id), nextToken };
+  },
+);
+
+export const ContinueDeployment = operation<CodeDeploy.ContinueDeploymentInput, object>(
+  { deploymentId: string, deploymentWaitType: oneOf("READY_WAIT", "TERMINATION_WAIT") },
+  ({ deploymentId, deploymentWaitType = "READY_WAIT" }, world) => {
+    const [service, release] = getActiveRelease(world, deploymentId);
+    const isWaiting =
+      deploymentWaitType === "READY_WAIT" ? release.status === "Ready" : release.terminationWaitStarted;
+    if (!isWaiting) {
+      refuse(
+        "DeploymentIsNotInReadyStateException",
+        `Deployment ${deploymentId} is not in a ${deploymentWaitType}.`,
+      );
+    }
+    release.continued.add(deploymentWaitType);
+    service.timeline.changed();
+    return {};
+  },
+);
+
+export const StopDeployment = operation<CodeDeploy.StopDeploymentInput, CodeDeploy.StopDeploymentOutput>(
+  { deploymentId: string, autoRollbackEnabled: boolean },
+  ({ deploymentId, autoRollbackEnabled }, world) => {
+    const [service, release] = getActiveRelease(world, deploymentId);
+    if (release.creator === "codeDeployRollback") {
+      refuse("UnsupportedActionForDeploymentTypeException", "A rollback deployment cannot be stopped.");
+    }
+    stopRelease(service, release, autoRollbackEnabled);
+    return { status: "Pending", statusMessage: "Stopping the deployment." };
+  },
+);
+
+const targetId = ({ cluster, name }: Service) => `${cluster.name}:${name}`;
+
+export const ListDeploymentTargets = operation<
+  CodeDeploy.ListDeploymentTargetsInput,
+  CodeDeploy.ListDeploymentTargetsOutput
+>({ deploymentId: string }, ({ deploymentId }, world) => {
+  const { service } = getRelease(world, deploymentId);
+  return { targetIds: service ? [targetId(service)] : [] };
+});
+
+const targetStatuses: Partial<Record<CodeDeploy.DeploymentStatus, CodeDeploy.TargetStatus>> = {
+  InProgress: "InProgress",
+  Ready: "Ready",
+  Succeeded: "Succeeded",
+  Failed: "Failed",
+  Stopped: "Failed",
+};
+
+export const GetDeploymentTarget = operation<
+  CodeDeploy.GetDeploymentTargetInput,
+  CodeDeploy.GetDeploymentTargetOutput
+>({ deploymentId: string, targetId: string }, (request, world) => {
+  const { id, service, status, original, replacement, trafficPercent } = getRelease(
+    world,
+    request.deploymentId,
+  );
+  if (!service || request.targetId !== targetId(service)) {
+    refuse("DeploymentTargetDoesNotExistException", `Deployment ${id} has no target ${request.targetId}.`);
+  }
+  const taskSet = (fleet: Fleet, taskSetLabel: CodeDeploy.TargetLabel, trafficWeight: number) => ({
+    identifer: fleet.id, // Misspelt in the API.
+    status: fleet.status,
+    desiredCount: desiredCountOf(service, fleet),
+    ...taskCounts([fleet]),
+    targetGroup: { name: targetGroupName(fleet.revision.loadBalancers[0]?.targetGroupArn) },
+    taskSetLabel,
+    trafficWeight,
+  });
+  const ecsTarget: CodeDeploy.ECSTarget = {
+    deploymentId: id,
+    targetId: targetId(service),
+    targetArn: serviceArn(service),
+    status: targetStatuses[status] ?? "Pending",
+    taskSetsInfo:
+      original && replacement
+        ? [taskSet(original, "Blue", 100 - trafficPercent), taskSet(replacement, "Green", trafficPercent)]
+        : [],
+  };
+  return { deploymentTarget: { deploymentTargetType: "ECSTarget", ecsTarget } };
+});

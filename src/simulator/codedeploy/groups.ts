@@ -1,0 +1,206 @@
+import type * as CodeDeploy from "@aws-sdk/client-codedeploy";
+import { findService } from "../ecs/lookup.ts";
+import { dateOf } from "../ecs/views.ts";
+import { refuse } from "../errors.ts";
+import { operation } from "../operation.ts";
+import { string, strings } from "../shape.ts";
+import type { World } from "../world.ts";
+import {
+  checkBatch,
+  checkName,
+  getApplication,
+  getGroup,
+  lastSuccessful,
+  pageOf,
+  releasesOf,
+} from "./lookup.ts";
+import type { Application, Group, GroupSettings, Release } from "./model.ts";
+import { revisionView } from "./revisions.ts";
+import { groupMembers } from "./shapes.ts";
+import { setTags, tags } from "./tagging.ts";
+import { defaultDeploymentConfig, trafficSteps } from "./traffic.ts";
+
+const maxWaitMinutes = 2880;
+
+function unusedName({ groups }: Application, requested: string | undefined): string {
+  const name = checkName("DeploymentGroup", requested);
+  if (groups.has(name))
+    refuse("DeploymentGroupAlreadyExistsException", `Deployment group ${name} already exists.`);
+  return name;
+}
+
+function checkService(world: World, { ecsServices = [] }: GroupSettings, self?: Group): void {
+  const [target, another] = ecsServices;
+  if (!target || another) refuse("InvalidECSServiceException", "Exactly one ECS service must be specified.");
+  const { clusterName = "", serviceName = "" } = target;
+  const service = findService(world.clusters.get(clusterName), serviceName);
+  if (service?.status !== "ACTIVE") {
+    refuse(
+      "InvalidECSServiceException",
+      `The ECS service ${serviceName} was not found in cluster ${clusterName}.`,
+    );
+  }
+  if (service.settings.controller !== "CODE_DEPLOY") {
+    refuse(
+      "InvalidECSServiceException",
+      "Deployment group's ECS service must be configured for a CODE_DEPLOY deployment controller.",
+    );
+  }
+  for (const { groups } of world.applications.values()) {
+    for (const group of groups.values()) {
+      const [other] = group.settings.ecsServices ?? [];
+      if (group !== self && other?.clusterName === clusterName && other.serviceName === serviceName) {
+        refuse(
+          "ECSServiceMappingLimitExceededException",
+          `The ECS service already belongs to group ${group.name}.`,
+        );
+      }
+    }
+  }
+}
+
+function checkSettings(world: World, application: Application, settings: GroupSettings, self?: Group): void {
+  if (!settings.serviceRoleArn) refuse("RoleRequiredException", "A service role ARN is required.");
+  if (application.computePlatform !== "ECS") return;
+  const { deploymentStyle, loadBalancerInfo, blueGreenDeploymentConfiguration: blueGreen } = settings;
+  trafficSteps(settings.deploymentConfigName);
+  if (
+    deploymentStyle?.deploymentType === "IN_PLACE" ||
+    deploymentStyle?.deploymentOption !== "WITH_TRAFFIC_CONTROL"
+  ) {
+    refuse(
+      "InvalidDeploymentStyleException",
+      "For ECS deployment, the style must be BLUE_GREEN with traffic control.",
+    );
+  }
+  const pairs = loadBalancerInfo?.targetGroupPairInfoList ?? [];
+  if (pairs.length !== 1 || new Set(pairs[0]?.targetGroups?.map(({ name }) => name)).size !== 2) {
+    refuse(
+      "InvalidTargetGroupPairException",
+      "For ECS deployment, exactly one pair of two target groups is required.",
+    );
+  }
+  const waits = [
+    blueGreen?.deploymentReadyOption?.waitTimeInMinutes ?? 0,
+    blueGreen?.terminateBlueInstancesOnDeploymentSuccess?.terminationWaitTimeInMinutes ?? 0,
+  ];
+  if (waits.some((minutes) => minutes < 0 || minutes > maxWaitMinutes)) {
+    refuse(
+      "InvalidBlueGreenDeploymentConfigurationException",
+      `A wait must be 0 to ${maxWaitMinutes} minutes.`,
+    );
+  }
+  checkService(world, settings, self);
+}
+
+function lastDeployment(release: Release | undefined): CodeDeploy.LastDeploymentInfo | undefined {
+  if (!release) return undefined;
+  const { id, status, createdAt, completedAt } = release;
+  return { deploymentId: id, status, createTime: new Date(createdAt), endTime: dateOf(completedAt) };
+}
+
+function groupView(group: Group): CodeDeploy.DeploymentGroupInfo {
+  const releases = releasesOf(group);
+  const successful = lastSuccessful(releases);
+  return {
+    ...group.settings,
+    applicationName: group.application.name,
+    computePlatform: group.application.computePlatform,
+    deploymentGroupId: group.id,
+    deploymentGroupName: group.name,
+    targetRevision: revisionView(successful?.revision),
+    lastSuccessfulDeployment: lastDeployment(successful),
+    lastAttemptedDeployment: lastDeployment(releases[0]),
+  };
+}
+
+export const CreateDeploymentGroup = operation<
+  CodeDeploy.CreateDeploymentGroupInput,
+  CodeDeploy.CreateDeploymentGroupOutput
+>(
+  { ...groupMembers, applicationName: string, deploymentGroupName: string, tags },
+  ({ applicationName, deploymentGroupName, tags, ...requested }, world) => {
+    const application = getApplication(world, applicationName);
+    const name = unusedName(application, deploymentGroupName);
+    const settings: GroupSettings = {
+      deploymentConfigName: defaultDeploymentConfig,
+      deploymentStyle: { deploymentType: "BLUE_GREEN", deploymentOption: "WITH_TRAFFIC_CONTROL" },
+      outdatedInstancesStrategy: "UPDATE",
+      ...requested,
+    };
+    checkSettings(world, application, settings);
+    const id = world.random.uuid();
+    application.groups.set(name, {
+      application,
+      name,
+      id,
+      settings,
+      tags: setTags(new Map(), tags),
+      releases: [],
+    });
+    return { deploymentGroupId: id };
+  },
+);
+
+export const UpdateDeploymentGroup = operation<
+  CodeDeploy.UpdateDeploymentGroupInput,
+  CodeDeploy.UpdateDeploymentGroupOutput
+>(
+  {
+    ...groupMembers,
+    applicationName: string,
+    currentDeploymentGroupName: string,
+    newDeploymentGroupName: string,
+  },
+  ({ applicationName, currentDeploymentGroupName, newDeploymentGroupName: newName, ...requested }, world) => {
+    const group = getGroup(world, applicationName, currentDeploymentGroupName);
+    const { application } = group;
+    const name = newName && newName !== group.name ? unusedName(application, newName) : group.name;
+    const settings = { ...group.settings, ...requested };
+    checkSettings(world, application, settings, group);
+    application.groups.delete(group.name);
+    application.groups.set(name, Object.assign(group, { name, settings }));
+    return { hooksNotCleanedUp: [] };
+  },
+);
+
+export const DeleteDeploymentGroup = operation<
+  CodeDeploy.DeleteDeploymentGroupInput,
+  CodeDeploy.DeleteDeploymentGroupOutput
+>({ applicationName: string, deploymentGroupName: string }, (request, world) => {
+  const { groups } = getApplication(world, request.applicationName);
+  groups.delete(checkName("DeploymentGroup", request.deploymentGroupName));
+  return { hooksNotCleanedUp: [] };
+});
+
+export const GetDeploymentGroup = operation<
+  CodeDeploy.GetDeploymentGroupInput,
+  CodeDeploy.GetDeploymentGroupOutput
+>(
+  { applicationName: string, deploymentGroupName: string },
+  ({ applicationName, deploymentGroupName }, world) => ({
+    deploymentGroupInfo: groupView(getGroup(world, applicationName, deploymentGroupName)),
+  }),
+);
+
+export const BatchGetDeploymentGroups = operation<
+  CodeDeploy.BatchGetDeploymentGroupsInput,
+  CodeDeploy.BatchGetDeploymentGroupsOutput
+>({ applicationName: string, deploymentGroupNames: strings }, (request, world) => {
+  const { groups } = getApplication(world, request.applicationName);
+  const names = checkBatch(request.deploymentGroupNames, 100, "DeploymentGroupNameRequiredException");
+  const missing = names.filter((name) => !groups.has(name));
+  return {
+    deploymentGroupsInfo: names.flatMap((name) => groups.get(name) ?? []).map(groupView),
+    errorMessage: missing.length > 0 ? `No Deployment Group found for name: ${missing.join(", ")}` : "",
+  };
+});
+
+export const ListDeploymentGroups = operation<
+  CodeDeploy.ListDeploymentGroupsInput,
+  CodeDeploy.ListDeploymentGroupsOutput
+>({ applicationName: string, nextToken: string }, (request, world) => {
+  const { name, groups } = getApplication(world, request.applicationName);
+  const { items, nextToken } = pageOf([...groups.keys()], request.nextToken);
+  return { applicationName: name, deploymentGroups: items, nextToken };
+});

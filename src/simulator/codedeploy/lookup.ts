@@ -1,0 +1,59 @@
+import { caughtUp } from "../ecs/lookup.ts";
+import { refuse } from "../errors.ts";
+import { page } from "../paging.ts";
+import type { World } from "../world.ts";
+import type { Application, Group, Release } from "./model.ts";
+
+export function checkName(kind: "Application" | "DeploymentGroup", name: string | undefined): string {
+  if (!name) refuse(`${kind}NameRequiredException`, `The ${kind} name is required.`);
+  if (!/^[\w+=,.@-]{1,100}$/.test(name))
+    refuse(`Invalid${kind}NameException`, `The name '${name}' is not valid.`);
+  return name;
+}
+
+export function checkBatch(names: readonly string[] | undefined, max: number, missingError: string) {
+  if (!names?.length) refuse(missingError, "At least one name or id is required.");
+  if (names.length > max) refuse("BatchLimitExceededException", `A batch can have at most ${max} items.`);
+  return names;
+}
+
+export function pageOf<T>(all: readonly T[], nextToken: string | undefined) {
+  return page(all, { nextToken }, 100, "InvalidNextTokenException");
+}
+
+export function getApplication(world: World, name: string | undefined): Application {
+  return (
+    world.applications.get(checkName("Application", name)) ??
+    refuse("ApplicationDoesNotExistException", `No application found for name: ${name}`)
+  );
+}
+
+export function getGroup(world: World, application: string | undefined, name: string | undefined): Group {
+  return (
+    getApplication(world, application).groups.get(checkName("DeploymentGroup", name)) ??
+    refuse("DeploymentGroupDoesNotExistException", `No Deployment Group found for name: ${name}`)
+  );
+}
+
+/** Brings a release up to the time of the call, which may start its rollback. */
+export function current(release: Release): Release {
+  if (release.service) caughtUp(release.service);
+  return release;
+}
+
+export function releasesOf({ releases }: Group): Release[] {
+  if (releases[0]) current(releases[0]);
+  return releases;
+}
+
+export function lastSuccessful(releases: readonly Release[]): Release | undefined {
+  return releases.find(({ status, revision }) => status === "Succeeded" && revision);
+}
+
+export function getRelease(world: World, id: string | undefined): Release {
+  if (!id) refuse("DeploymentIdRequiredException", "A deployment id is required.");
+  return current(
+    world.releases.get(id) ??
+      refuse("DeploymentDoesNotExistException", `The deployment ${id} could not be found`),
+  );
+}

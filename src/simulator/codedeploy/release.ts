@@ -1,0 +1,246 @@
+import type * as CodeDeploy from "@aws-sdk/client-codedeploy";
+import { addFleet, isAtStrength, makePrimary, primaryFleet, retire } from "../ecs/fleet.ts";
+import { findService } from "../ecs/lookup.ts";
+import type { Fleet, Service } from "../ecs/model.ts";
+import { unfinishedRollout } from "../ecs/rollout.ts";
+import { write } from "../ecs/views.ts";
+import { lambdaFails } from "../environment.ts";
+import type { Script } from "../timeline.ts";
+import type { World } from "../world.ts";
+import type { AppSpec, HookName } from "./appspec.ts";
+import { lastSuccessful } from "./lookup.ts";
+import type { Release } from "./model.ts";
+import { planReplacement } from "./replacement.ts";
+import { trafficSteps } from "./traffic.ts";
+
+type Order = Pick<Release, "group" | "settings" | "revision" | "description">;
+
+/** How a release ends short of success, and the event that lets it roll back. */
+interface Setback {
+  readonly status: "Failed" | "Stopped";
+  readonly event?: CodeDeploy.AutoRollbackEvent;
+  readonly error: CodeDeploy.ErrorInformation;
+}
+
+const installTimeoutMinutes = 60;
+
+function failure(code: CodeDeploy.ErrorCode | undefined, message: string | undefined): Setback {
+  return { status: "Failed", event: "DEPLOYMENT_FAILURE", error: { code, message } };
+}
+
+function record(
+  world: World,
+  order: Order,
+  creator: CodeDeploy.DeploymentCreator,
+  service?: Service,
+): Release {
+  const { group, settings, revision, description } = order;
+  const release: Release = {
+    id: `d-${(service ?? world).random.text("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", 9)}`,
+    group,
+    settings,
+    revision,
+    description,
+    creator,
+    service,
+    previousRevision: lastSuccessful(group.releases)?.revision,
+    createdAt: (service?.timeline ?? world).now,
+    status: "Created",
+    trafficPercent: 0,
+    terminationWaitStarted: false,
+    continued: new Set(),
+    cancel: () => {},
+  };
+  group.releases.unshift(release);
+  world.releases.set(release.id, release);
+  if (service) service.activeRelease = release.id;
+  return release;
+}
+
+export function startRelease(world: World, order: Order): Release {
+  const { clusterName = "", serviceName = "" } = order.settings.ecsServices?.[0] ?? {};
+  const service = findService(world.clusters.get(clusterName), serviceName);
+  const isReady =
+    service?.status === "ACTIVE" &&
+    service.settings.controller === "CODE_DEPLOY" &&
+    !service.activeRelease &&
+    !unfinishedRollout(service);
+  if (!isReady) {
+    const message = `The ECS service ${serviceName} is gone, busy, or not under the CODE_DEPLOY deployment controller.`;
+    const error: CodeDeploy.ErrorInformation = { code: "INVALID_ECS_SERVICE", message };
+    return Object.assign(record(world, order, "user"), {
+      status: "Failed",
+      error,
+      completedAt: world.now,
+    } as const);
+  }
+  const release = record(world, order, "user", service);
+  release.cancel = service.timeline.start(run(service, release), () => watchAlarms(service, release));
+  return release;
+}
+
+export function stopRelease(service: Service, release: Release, rollBack: boolean | undefined): void {
+  const error: CodeDeploy.ErrorInformation = {
+    code: "MANUAL_STOP",
+    message: "The deployment was stopped by a user.",
+  };
+  abort(service, release, { status: "Stopped", event: "DEPLOYMENT_STOP_ON_REQUEST", error }, rollBack);
+}
+
+function watchAlarms(service: Service, release: Release): void {
+  const { enabled, alarms = [] } = release.settings.alarmConfiguration ?? {};
+  const firing = alarms.flatMap(({ name = "" }) =>
+    service.world.environment.firingAlarms.has(name) ? name : [],
+  );
+  if (!enabled || firing.length === 0) return;
+  const message = `One or more alarms have been activated. Activated alarms: ${firing.join(", ")}`;
+  abort(service, release, {
+    status: "Stopped",
+    event: "DEPLOYMENT_STOP_ON_ALARM",
+    error: { code: "ALARM_ACTIVE", message },
+  });
+}
+
+function* run(service: Service, release: Release): Script {
+  const setback = yield* moveTraffic(service, release);
+  if (setback) {
+    abort(service, release, setback);
+    return;
+  }
+  const termination =
+    release.settings.blueGreenDeploymentConfiguration?.terminateBlueInstancesOnDeploymentSuccess;
+  release.terminationWaitStarted = true;
+  yield {
+    until: () => release.continued.has("TERMINATION_WAIT"),
+    deadline: inMinutes(service, termination?.terminationWaitTimeInMinutes),
+  };
+  yield* succeed(service, release);
+}
+
+function* moveTraffic(service: Service, release: Release): Script<Setback | undefined> {
+  const { timeline } = service;
+  const { stepMs } = service.world.environment;
+  yield timeline.sleep(stepMs);
+  release.status = "InProgress";
+  const plan = planReplacement(service, release);
+  if ("error" in plan) return failure(plan.error.code, plan.error.message);
+  const hook = (name: HookName) => runHook(service, plan.appSpec, name);
+
+  const refused = yield* hook("BeforeInstall");
+  if (refused) return refused;
+  release.original = primaryFleet(service);
+  const replacement = addFleet(service, plan.revision, "ACTIVE");
+  release.replacement = Object.assign(replacement, {
+    scalePercent: 100,
+    externalId: release.id,
+    startedBy: "CodeDeploy",
+  });
+
+  const setback =
+    (yield* install(service, replacement)) ??
+    (yield* hook("AfterInstall")) ??
+    (yield* hook("AfterAllowTestTraffic")) ??
+    (yield* approval(service, release)) ??
+    (yield* hook("BeforeAllowTraffic"));
+  if (setback) return setback;
+
+  for (const { percent, minutes } of trafficSteps(release.settings.deploymentConfigName)) {
+    release.trafficPercent = percent;
+    yield { deadline: inMinutes(service, minutes) };
+  }
+  yield timeline.sleep(stepMs);
+  release.trafficPercent = 100;
+  write(service, () => makePrimary(service, replacement));
+  return yield* hook("AfterAllowTraffic");
+}
+
+function* install(service: Service, replacement: Fleet): Script<Setback | undefined> {
+  const isHealthy = () => isAtStrength(service, replacement);
+  // However short a minute is set to be, healthy tasks get the time to start.
+  const earliest = service.timeline.now + 10 * service.world.environment.stepMs;
+  yield { until: isHealthy, deadline: Math.max(inMinutes(service, installTimeoutMinutes), earliest) };
+  if (isHealthy()) return undefined;
+  return failure(
+    "TIMEOUT",
+    "The deployment timed out while waiting for the replacement task set to become healthy. " +
+      `This time out period is ${installTimeoutMinutes} minutes.`,
+  );
+}
+
+function* runHook(service: Service, { Hooks = [] }: AppSpec, name: HookName): Script<Setback | undefined> {
+  for (const lambda of Hooks.flatMap((hook) => hook[name] ?? [])) {
+    yield service.timeline.sleep(service.world.environment.stepMs);
+    if (lambdaFails(lambda)) return failure("HOOK_EXECUTION_FAILURE", `The ${name} hook ${lambda} failed.`);
+  }
+  return undefined;
+}
+
+function* approval(service: Service, release: Release): Script<Setback | undefined> {
+  const option = release.settings.blueGreenDeploymentConfiguration?.deploymentReadyOption;
+  if (option?.actionOnTimeout !== "STOP_DEPLOYMENT") return undefined;
+  const isApproved = () => release.continued.has("READY_WAIT");
+  release.status = "Ready";
+  yield { until: isApproved, deadline: inMinutes(service, option.waitTimeInMinutes) };
+  release.status = "InProgress";
+  if (isApproved()) return undefined;
+  const message = "The deployment was stopped because traffic was not rerouted within the wait time.";
+  return { status: "Stopped", error: { code: "TIMEOUT", message } };
+}
+
+function* succeed(service: Service, release: Release): Script {
+  retireIdleTaskSets(service);
+  yield { until: () => service.fleets.length <= 1 };
+  finish(service, release, "Succeeded");
+}
+
+function abort(
+  service: Service,
+  release: Release,
+  { status, event, error }: Setback,
+  rollBack?: boolean,
+): void {
+  release.cancel();
+  release.error = error;
+  finish(service, release, status);
+  const { enabled, events = [] } = release.settings.autoRollbackConfiguration ?? {};
+  const rollsBack = rollBack || (enabled && event && events.includes(event));
+  if (!rollsBack || !release.original) {
+    retireIdleTaskSets(service);
+    return;
+  }
+  const order = { group: release.group, settings: release.settings, revision: release.previousRevision };
+  const rollback = record(service.world, order, "codeDeployRollback", service);
+  release.rollbackInfo = {
+    rollbackDeploymentId: rollback.id,
+    rollbackMessage: `Automatic rollback was started as deployment ${rollback.id}.`,
+  };
+  rollback.rollbackInfo = {
+    rollbackTriggeringDeploymentId: release.id,
+    rollbackMessage: `This deployment rolls back deployment ${release.id}.`,
+  };
+  rollback.original = release.replacement;
+  rollback.replacement = release.original;
+  rollback.cancel = service.timeline.start(restore(service, rollback, release.original));
+}
+
+function* restore(service: Service, rollback: Release, original: Fleet): Script {
+  rollback.status = "InProgress";
+  yield service.timeline.sleep(service.world.environment.stepMs);
+  rollback.trafficPercent = 100;
+  write(service, () => makePrimary(service, original));
+  yield* succeed(service, rollback);
+}
+
+function retireIdleTaskSets(service: Service): void {
+  for (const fleet of service.fleets) if (fleet.status === "ACTIVE") retire(service, fleet);
+}
+
+function finish(service: Service, release: Release, status: CodeDeploy.DeploymentStatus): void {
+  release.status = status;
+  release.completedAt = service.timeline.now;
+  service.activeRelease = undefined;
+}
+
+function inMinutes({ timeline, world }: Service, minutes = 0): number {
+  return timeline.now + minutes * world.environment.minuteMs;
+}

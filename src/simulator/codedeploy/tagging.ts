@@ -1,0 +1,46 @@
+import type * as CodeDeploy from "@aws-sdk/client-codedeploy";
+import type { Tags } from "../ecs/model.ts";
+import { refuse } from "../errors.ts";
+import { operation } from "../operation.ts";
+import { list, required, string, strings, structure } from "../shape.ts";
+import type { World } from "../world.ts";
+import { getApplication, getGroup } from "./lookup.ts";
+
+export const tags = list(structure<CodeDeploy.Tag>({ Key: required(string), Value: string }));
+
+export function setTags(tags: Tags, added: readonly CodeDeploy.Tag[] = []): Tags {
+  for (const { Key = "", Value = "" } of added) tags.set(Key, Value);
+  return tags;
+}
+
+function tagsOf(world: World, arn = ""): Tags {
+  const prefix = world.arn("codedeploy", "");
+  const [type, application, group] = arn.startsWith(prefix) ? arn.slice(prefix.length).split(/[:/]/) : [];
+  if (type === "application") return getApplication(world, application).tags;
+  if (type === "deploymentgroup") return getGroup(world, application, group).tags;
+  refuse("InvalidArnException", `The ARN ${arn} is not valid in this account and region.`);
+}
+
+export const tagOperations = {
+  TagResource: operation<CodeDeploy.TagResourceInput, CodeDeploy.TagResourceOutput>(
+    { ResourceArn: string, Tags: tags },
+    ({ ResourceArn, Tags }, world) => {
+      setTags(tagsOf(world, ResourceArn), Tags);
+      return {};
+    },
+  ),
+  UntagResource: operation<CodeDeploy.UntagResourceInput, CodeDeploy.UntagResourceOutput>(
+    { ResourceArn: string, TagKeys: strings },
+    ({ ResourceArn, TagKeys = [] }, world) => {
+      const tags = tagsOf(world, ResourceArn);
+      for (const key of TagKeys) tags.delete(key);
+      return {};
+    },
+  ),
+  ListTagsForResource: operation<CodeDeploy.ListTagsForResourceInput, CodeDeploy.ListTagsForResourceOutput>(
+    { ResourceArn: string },
+    ({ ResourceArn }, world) => ({
+      Tags: [...tagsOf(world, ResourceArn)].map(([Key, Value]) => ({ Key, Value })),
+    }),
+  ),
+};

@@ -1,0 +1,174 @@
+import type * as Ecs from "@aws-sdk/client-ecs";
+import { checkLength, invalid, refuse } from "../errors.ts";
+import { operation } from "../operation.ts";
+import { page } from "../paging.ts";
+import { integer, list, oneOf, openStructure, required, string, strings, structure } from "../shape.ts";
+import type { World } from "../world.ts";
+import { checkedStrategy, fargateProviders } from "./capacity.ts";
+import { taskCounts } from "./fleet.ts";
+import { allServices, checkName, getCluster } from "./lookup.ts";
+import type { Cluster } from "./model.ts";
+import { resolveNamespace } from "./namespaces.ts";
+import { capacityProviderStrategy, tags } from "./shapes.ts";
+import { listTags, newTags } from "./tags.ts";
+
+const allFields: Ecs.ClusterField[] = ["ATTACHMENTS", "CONFIGURATIONS", "SETTINGS", "STATISTICS", "TAGS"];
+
+const settingMembers = {
+  settings: list(structure<Ecs.ClusterSetting>({ name: oneOf("containerInsights"), value: string })),
+  configuration: openStructure<Ecs.ClusterConfiguration>(),
+  serviceConnectDefaults: structure<Ecs.ClusterServiceConnectDefaultsRequest>({
+    namespace: required(string),
+  }),
+};
+
+function clusterView(cluster: Cluster, include = allFields): Ecs.Cluster {
+  const services = allServices(cluster);
+  const { runningCount, pendingCount } = taskCounts(services.flatMap(({ fleets }) => fleets));
+  return {
+    clusterArn: cluster.arn,
+    clusterName: cluster.name,
+    status: cluster.status,
+    registeredContainerInstancesCount: 0,
+    runningTasksCount: runningCount,
+    pendingTasksCount: pendingCount,
+    activeServicesCount: services.filter(({ status }) => status === "ACTIVE").length,
+    capacityProviders: cluster.capacityProviders,
+    defaultCapacityProviderStrategy: cluster.defaultStrategy,
+    serviceConnectDefaults: cluster.defaultNamespace ? { namespace: cluster.defaultNamespace } : undefined,
+    statistics: [],
+    settings: include.includes("SETTINGS") ? cluster.settings : [],
+    configuration: include.includes("CONFIGURATIONS") ? cluster.configuration : undefined,
+    tags: include.includes("TAGS") ? listTags(cluster.tags) : [],
+  };
+}
+
+function configure(world: World, cluster: Cluster, change: Omit<Ecs.UpdateClusterRequest, "cluster">): void {
+  if (change.settings?.length) cluster.settings = change.settings;
+  cluster.configuration = change.configuration ?? cluster.configuration;
+  const namespace = change.serviceConnectDefaults?.namespace;
+  if (namespace !== undefined) cluster.defaultNamespace = namespace && resolveNamespace(world, namespace).arn;
+}
+
+function attach(
+  world: World,
+  cluster: Cluster,
+  request: Pick<Ecs.CreateClusterRequest, "capacityProviders" | "defaultCapacityProviderStrategy">,
+): void {
+  const names = (request.capacityProviders ?? []).map((name) => world.localName("capacity-provider", name));
+  for (const name of names) {
+    if (
+      !fargateProviders.includes(name) &&
+      world.capacityProviders.get(name)?.description.status !== "ACTIVE"
+    ) {
+      invalid(`The specified capacity provider '${name}' does not exist or is not ACTIVE.`);
+    }
+  }
+  const defaultStrategy = checkedStrategy(world, names, request.defaultCapacityProviderStrategy ?? []);
+  const inUse = allServices(cluster)
+    .filter(({ status }) => status !== "INACTIVE")
+    .flatMap(({ revision }) => revision.capacity.strategy ?? [])
+    .find(({ capacityProvider = "" }) => !names.includes(capacityProvider));
+  if (inUse) {
+    refuse(
+      "ResourceInUseException",
+      `The capacity provider ${inUse.capacityProvider} is in use and cannot be removed.`,
+    );
+  }
+  cluster.capacityProviders = names;
+  cluster.defaultStrategy = defaultStrategy;
+}
+
+export const CreateCluster = operation<Ecs.CreateClusterRequest, Ecs.CreateClusterResponse>(
+  {
+    ...settingMembers,
+    clusterName: string,
+    capacityProviders: strings,
+    defaultCapacityProviderStrategy: capacityProviderStrategy,
+    tags,
+  },
+  (request, world) => {
+    const name = checkName("Cluster name", request.clusterName ?? "default");
+    const existing = world.clusters.get(name);
+    if (existing?.status === "ACTIVE") return { cluster: clusterView(existing) };
+    const cluster: Cluster = {
+      name,
+      arn: world.arn("ecs", `cluster/${name}`),
+      tags: newTags(request.tags),
+      status: "ACTIVE",
+      capacityProviders: [],
+      defaultStrategy: [],
+      settings: [{ name: "containerInsights", value: "disabled" }],
+      services: new Map(),
+      owners: new Map(),
+      clientTokens: new Map(),
+    };
+    attach(world, cluster, request);
+    configure(world, cluster, request);
+    world.clusters.set(name, cluster);
+    return { cluster: clusterView(cluster) };
+  },
+);
+
+export const DescribeClusters = operation<Ecs.DescribeClustersRequest, Ecs.DescribeClustersResponse>(
+  { clusters: strings, include: list(oneOf(...allFields)) },
+  ({ clusters: references = [], include = [] }, world) => {
+    checkLength("clusters", references, 100);
+    const clusters: Ecs.Cluster[] = [];
+    const failures: Ecs.Failure[] = [];
+    for (const reference of references.length > 0 ? references : ["default"]) {
+      const name = world.localName("cluster", reference);
+      const cluster = world.clusters.get(name);
+      if (cluster) clusters.push(clusterView(cluster, include));
+      else failures.push({ arn: world.arn("ecs", `cluster/${name}`), reason: "MISSING" });
+    }
+    return { clusters, failures };
+  },
+);
+
+export const ListClusters = operation<Ecs.ListClustersRequest, Ecs.ListClustersResponse>(
+  { nextToken: string, maxResults: integer },
+  (request, world) => {
+    const active = [...world.clusters.values()].filter(({ status }) => status === "ACTIVE");
+    const { items, nextToken } = page(active, request, 100);
+    return { clusterArns: items.map(({ arn }) => arn), nextToken };
+  },
+);
+
+export const UpdateCluster = operation<Ecs.UpdateClusterRequest, Ecs.UpdateClusterResponse>(
+  { ...settingMembers, cluster: required(string) },
+  (request, world) => {
+    const cluster = getCluster(world, request.cluster);
+    configure(world, cluster, request);
+    return { cluster: clusterView(cluster) };
+  },
+);
+
+export const PutClusterCapacityProviders = operation<
+  Ecs.PutClusterCapacityProvidersRequest,
+  Ecs.PutClusterCapacityProvidersResponse
+>(
+  {
+    cluster: required(string),
+    capacityProviders: required(strings),
+    defaultCapacityProviderStrategy: required(capacityProviderStrategy),
+  },
+  (request, world) => {
+    const cluster = getCluster(world, request.cluster);
+    attach(world, cluster, request);
+    return { cluster: clusterView(cluster) };
+  },
+);
+
+export const DeleteCluster = operation<Ecs.DeleteClusterRequest, Ecs.DeleteClusterResponse>(
+  { cluster: required(string) },
+  (request, world) => {
+    const cluster = getCluster(world, request.cluster);
+    if (allServices(cluster).some(({ status }) => status !== "INACTIVE")) {
+      refuse("ClusterContainsServicesException", "The Cluster cannot be deleted while Services are active.");
+    }
+    attach(world, cluster, {});
+    cluster.status = "INACTIVE";
+    return { cluster: clusterView(cluster) };
+  },
+);

@@ -1,0 +1,125 @@
+import { isDeepStrictEqual } from "node:util";
+import type * as Ecs from "@aws-sdk/client-ecs";
+import { invalid } from "../errors.ts";
+import { operation } from "../operation.ts";
+import { Random } from "../random.ts";
+import { string } from "../shape.ts";
+import { Timeline } from "../timeline.ts";
+import type { World } from "../world.ts";
+import { initialCapacity } from "./capacity.ts";
+import { checkControllerSupports } from "./controllers.ts";
+import { addFleet } from "./fleet.ts";
+import { caughtUp, checkName, findService, getCluster } from "./lookup.ts";
+import type { Cluster, Revision, Service, Settings } from "./model.ts";
+import { blankRevision, revise } from "./revision.ts";
+import { startRollout } from "./rollout.ts";
+import { schedule } from "./scheduler.ts";
+import { checkService, defaultSettings, mergeSettings, rebalancingObstacle } from "./settings.ts";
+import { launchType, schedulingStrategy, serviceMembers, tags } from "./shapes.ts";
+import { newTags } from "./tags.ts";
+import { serviceView } from "./views.ts";
+
+const notIdempotent = "Creation of service was not idempotent.";
+
+export const CreateService = operation<Ecs.CreateServiceRequest, Ecs.CreateServiceResponse>(
+  {
+    ...serviceMembers,
+    serviceName: string,
+    clientToken: string,
+    launchType,
+    role: string,
+    schedulingStrategy,
+    tags,
+  },
+  (request, world) => {
+    const cluster = getCluster(world, request.cluster);
+    const service = repeatedCreate(cluster, request) ?? create(world, cluster, request);
+    return { service: serviceView(service) };
+  },
+);
+
+function repeatedCreate(cluster: Cluster, request: Ecs.CreateServiceRequest): Service | undefined {
+  const { clientToken } = request;
+  if (!clientToken) return undefined;
+  if (!/^[!-~]{1,36}$/.test(clientToken)) {
+    invalid("clientToken can have at most 36 ASCII characters in the range 33-126.");
+  }
+  const earlier = cluster.clientTokens.get(clientToken);
+  if (!earlier || caughtUp(earlier.service).status !== "ACTIVE") return undefined;
+  return isDeepStrictEqual(earlier.request, request) ? earlier.service : invalid(notIdempotent);
+}
+
+function create(world: World, cluster: Cluster, request: Ecs.CreateServiceRequest): Service {
+  const name = checkName("Service name", request.serviceName);
+  const predecessor = findService(cluster, name);
+  const random = new Random(world.environment.seed, cluster.arn, name, predecessor?.random.hex(8) ?? "");
+  checkControllerMembers(request);
+  const capacity = initialCapacity(world, cluster, request);
+  const revision = revise({ world, cluster, random }, blankRevision(capacity), request);
+  const settings = initialSettings(request, revision);
+  checkControllerSupports(settings, revision);
+  checkService(world, settings, revision, "created");
+
+  const service: Service = {
+    world,
+    cluster,
+    name,
+    createdAt: world.now,
+    originalLaunchType: capacity.launchType,
+    ownRoleArn: ownRoleArn(world, request.role, revision),
+    tags: newTags(request.tags),
+    timeline: new Timeline(world.now, () => schedule(service)),
+    random,
+    status: "ACTIVE",
+    settings,
+    revision,
+    fleets: [],
+    rollouts: [],
+    events: [],
+    stoppedTasks: [],
+    reportsTaskSets: settings.controller !== "ECS",
+    isSteady: false,
+    hasShortArn: false,
+    predatesClusterFallback: false,
+    beforeLatestWrite: predecessor && serviceView(predecessor),
+  };
+  if (predecessor?.status === "ACTIVE") invalid(notIdempotent);
+  if (predecessor?.status === "DRAINING") invalid("Unable to Start a service that is still Draining.");
+
+  cluster.services.set(name, service);
+  if (request.clientToken) cluster.clientTokens.set(request.clientToken, { request, service });
+  if (settings.controller === "ECS") startRollout(service, revision);
+  if (settings.controller === "CODE_DEPLOY") addFleet(service, revision, "PRIMARY").scalePercent = 100;
+  return service;
+}
+
+function checkControllerMembers(request: Ecs.CreateServiceRequest): void {
+  if (request.deploymentController?.type === "EXTERNAL") {
+    if (request.taskDefinition)
+      invalid("TaskDefinition must be blank when using an EXTERNAL deployment controller.");
+    if (request.loadBalancers?.length) invalid("LoadBalancers must be empty or null.");
+  } else if (!request.taskDefinition) {
+    invalid("TaskDefinition can not be blank.");
+  }
+}
+
+function initialSettings(request: Ecs.CreateServiceRequest, revision: Revision): Settings {
+  const { schedulingStrategy = "REPLICA" } = request;
+  if (schedulingStrategy === "REPLICA" && request.desiredCount === undefined)
+    invalid("DesiredCount is missing.");
+  const settings = mergeSettings(defaultSettings(schedulingStrategy), request);
+  if (request.availabilityZoneRebalancing || rebalancingObstacle(settings, revision)) return settings;
+  return { ...settings, availabilityZoneRebalancing: "ENABLED" };
+}
+
+function ownRoleArn(world: World, role: string | undefined, revision: Revision): string | undefined {
+  if (!role) return undefined;
+  if (revision.loadBalancers.length === 0) {
+    invalid("IAM roles are only valid for services configured to use load balancers.");
+  }
+  if (revision.networkConfiguration) {
+    invalid("You cannot specify an IAM role for services that require a service linked role.");
+  }
+  if (role.endsWith("AWSServiceRoleForECS")) return undefined;
+  return role.startsWith("arn:") ? role : world.arn("iam", `role/${role.replace(/^\//, "")}`);
+}

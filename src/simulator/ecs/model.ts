@@ -1,0 +1,174 @@
+import type * as Ecs from "@aws-sdk/client-ecs";
+import type { Random } from "../random.ts";
+import type { Timeline } from "../timeline.ts";
+import type { World } from "../world.ts";
+
+export type Tags = Map<string, string>;
+
+export interface Cluster {
+  readonly name: string;
+  readonly arn: string;
+  readonly tags: Tags;
+  status: "ACTIVE" | "INACTIVE";
+  capacityProviders: string[];
+  defaultStrategy: Ecs.CapacityProviderStrategyItem[];
+  settings: Ecs.ClusterSetting[];
+  configuration?: Ecs.ClusterConfiguration;
+  defaultNamespace?: string;
+  readonly services: Map<string, Service>;
+  /** The service behind each task id and fleet id, so that no call has to search the cluster. */
+  readonly owners: Map<string, Service>;
+  readonly clientTokens: Map<string, { request: Ecs.CreateServiceRequest; service: Service }>;
+}
+
+export interface CapacityProvider {
+  description: Ecs.CapacityProvider;
+  readonly tags: Tags;
+}
+
+export interface TaskDefinition {
+  readonly arn: string;
+  description: Ecs.TaskDefinition;
+  readonly tags: Tags;
+}
+
+/** Exactly one of the two is set. */
+export interface Capacity {
+  readonly launchType?: Ecs.LaunchType;
+  readonly strategy?: Ecs.CapacityProviderStrategyItem[];
+}
+
+/** The settings that tasks are started with: a change to any of them replaces the tasks. */
+export interface Revision {
+  /** Absent only in a service that was created for the EXTERNAL controller. */
+  readonly taskDefinition?: TaskDefinition;
+  readonly capacity: Capacity;
+  readonly platformVersion?: string;
+  readonly networkConfiguration?: Ecs.NetworkConfiguration;
+  readonly loadBalancers: Ecs.LoadBalancer[];
+  readonly serviceRegistries: Ecs.ServiceRegistry[];
+  readonly serviceConnectConfiguration?: Ecs.ServiceConnectConfiguration;
+  readonly volumeConfigurations: Ecs.ServiceVolumeConfiguration[];
+  readonly vpcLatticeConfigurations: Ecs.VpcLatticeConfiguration[];
+}
+
+export interface DeploymentConfiguration extends Ecs.DeploymentConfiguration {
+  maximumPercent: number;
+  minimumHealthyPercent: number;
+  strategy: Ecs.DeploymentStrategy;
+  bakeTimeInMinutes: number;
+}
+
+/** The settings that change without touching a running task. */
+export interface Settings {
+  readonly schedulingStrategy: Ecs.SchedulingStrategy;
+  readonly controller: Ecs.DeploymentControllerType;
+  readonly desiredCount: number;
+  readonly deploymentConfiguration: DeploymentConfiguration;
+  readonly placementConstraints: Ecs.PlacementConstraint[];
+  readonly placementStrategy: Ecs.PlacementStrategy[];
+  readonly availabilityZoneRebalancing: Ecs.AvailabilityZoneRebalancing;
+  readonly healthCheckGracePeriodSeconds: number;
+  readonly enableECSManagedTags: boolean;
+  readonly enableExecuteCommand: boolean;
+  readonly propagateTags: Ecs.PropagateTags;
+}
+
+export interface Service {
+  readonly world: World;
+  readonly cluster: Cluster;
+  readonly name: string;
+  readonly createdAt: number;
+  /** What an empty capacity provider strategy returns to. */
+  readonly originalLaunchType?: Ecs.LaunchType;
+  /** The role that the request named, in place of the service-linked one. */
+  readonly ownRoleArn?: string;
+  readonly tags: Tags;
+  readonly timeline: Timeline;
+  readonly random: Random;
+  status: "ACTIVE" | "DRAINING" | "INACTIVE";
+  settings: Settings;
+  revision: Revision;
+  /** Newest first, like the three lists below. */
+  fleets: Fleet[];
+  readonly rollouts: Rollout[];
+  readonly events: Ecs.ServiceEvent[];
+  readonly stoppedTasks: Task[];
+  /** Where a rollback leads. */
+  lastCompleted?: Fleet;
+  /** The id of the CodeDeploy deployment that is at work on the service. */
+  activeRelease?: string;
+  /** A service that was ever under the ECS controller goes on reporting deployments. */
+  reportsTaskSets: boolean;
+  isSteady: boolean;
+  hasShortArn: boolean;
+  predatesClusterFallback: boolean;
+  /** What a stale read answers; absent where that is MISSING. */
+  beforeLatestWrite?: Ecs.Service;
+}
+
+/** The tasks of one revision: a deployment under the ECS controller, a task set under the others. */
+export interface Fleet {
+  readonly id: string;
+  readonly revision: Revision;
+  readonly createdAt: number;
+  updatedAt: number;
+  status: "PRIMARY" | "ACTIVE" | "DRAINING";
+  /** Those that have not stopped yet. */
+  tasks: Task[];
+  /** A task set's share of the desired count. A deployment has none: the primary one displaces the rest. */
+  scalePercent?: number;
+  /** How a primary deployment treats the older ones: it waits, runs beside them, or replaces them. */
+  pace: "hold" | "beside" | "replace";
+  rolloutState?: Ecs.DeploymentRolloutState;
+  rolloutStateReason?: string;
+  failedTasks: number;
+  failedLaunches: number;
+  nextLaunchAt: number;
+  externalId?: string;
+  startedBy?: string;
+  clientToken?: string;
+  readonly tags: Tags;
+}
+
+export interface Task {
+  readonly id: string;
+  readonly fleet: Fleet;
+  readonly createdAt: number;
+  readonly capacityProvider?: string;
+  readonly enableExecuteCommand: boolean;
+  readonly tags: Ecs.Tag[];
+  status: "PENDING" | "RUNNING" | "DEACTIVATING" | "STOPPED";
+  /** When a pending task starts or a draining one ends. */
+  dueAt: number;
+  startedAt?: number;
+  stoppedAt?: number;
+  stop?: TaskStop;
+}
+
+export interface TaskStop {
+  readonly code: Ecs.TaskStopCode;
+  readonly reason: string;
+  /** The container at fault. */
+  readonly container?: { readonly name?: string; readonly exitCode?: number; readonly reason?: string };
+}
+
+/** What the API calls a service deployment: the record of one attempt to move to a revision. */
+export interface Rollout {
+  readonly id: string;
+  readonly target: Fleet;
+  readonly sources: Fleet[];
+  readonly configuration: DeploymentConfiguration;
+  readonly createdAt: number;
+  readonly hooks: Ecs.DeploymentLifecycleHookDetail[];
+  status: Ecs.ServiceDeploymentStatus;
+  statusReason?: string;
+  stage?: Ecs.ServiceDeploymentLifecycleStage;
+  trafficPercent: number;
+  updatedAt: number;
+  finishedAt?: number;
+  rollback?: { readonly reason: string; readonly startedAt: number; readonly to: Fleet };
+  trippedBreaker?: boolean;
+  triggeredAlarms?: string[];
+  cancel: () => void;
+}

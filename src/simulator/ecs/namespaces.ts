@@ -1,0 +1,13 @@
+import { Random } from "../random.ts";
+import type { World } from "../world.ts";
+
+/** Any namespace exists. One that is first seen as an ARN is named after its id. */
+export function resolveNamespace(world: World, nameOrArn: string): { name: string; arn: string } {
+  if (nameOrArn.startsWith("arn:")) {
+    const id = nameOrArn.slice(nameOrArn.lastIndexOf("/") + 1);
+    return { name: world.namespaceNames.get(nameOrArn) ?? id, arn: nameOrArn };
+  }
+  const arn = world.arn("servicediscovery", `namespace/ns-${new Random(nameOrArn).hex(16)}`);
+  world.namespaceNames.set(arn, nameOrArn);
+  return { name: nameOrArn, arn };
+}

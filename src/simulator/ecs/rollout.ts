@@ -1,0 +1,192 @@
+import type * as Ecs from "@aws-sdk/client-ecs";
+import { invalid } from "../errors.ts";
+import type { Script } from "../timeline.ts";
+import { breakerThreshold } from "./deployment-configuration.ts";
+import { addFleet, announce, isAtStrength, makePrimary } from "./fleet.ts";
+import type { Fleet, Revision, Rollout, Service } from "./model.ts";
+import { runStages } from "./stages.ts";
+
+const maxUnfinishedDeployments = 5;
+const unfinished: Ecs.ServiceDeploymentStatus[] = [
+  "PENDING",
+  "IN_PROGRESS",
+  "ROLLBACK_REQUESTED",
+  "ROLLBACK_IN_PROGRESS",
+];
+
+export function unfinishedRollout({ rollouts: [latest] }: Service): Rollout | undefined {
+  return latest && unfinished.includes(latest.status) ? latest : undefined;
+}
+
+export function checkRoomForRollout({ fleets }: Service): void {
+  if (
+    fleets.filter(({ rolloutState }) => rolloutState === "IN_PROGRESS").length >= maxUnfinishedDeployments
+  ) {
+    invalid(`${maxUnfinishedDeployments} active deployments exist, unable to create new deployment.`);
+  }
+}
+
+/** Starts a deployment of the ECS controller, in place of any that is under way. */
+export function startRollout(service: Service, revision: Revision): void {
+  const { timeline } = service;
+  abandonRollout(service, "Replaced by a newer service deployment.");
+  const sources = [...service.fleets];
+  for (const fleet of sources) fleet.scalePercent = undefined;
+  const target = addFleet(service, revision, "PRIMARY");
+  target.pace = "hold";
+  setState(service, target, "IN_PROGRESS", `ECS deployment ${target.id} in progress.`);
+
+  const rollout: Rollout = {
+    id: service.random.hex(21),
+    target,
+    sources,
+    configuration: service.settings.deploymentConfiguration,
+    createdAt: timeline.now,
+    updatedAt: timeline.now,
+    hooks: [],
+    status: "PENDING",
+    trafficPercent: 0,
+    cancel: () => {},
+  };
+  service.rollouts.unshift(rollout);
+  rollout.cancel = timeline.start(rollOut(service, rollout), monitor(service, rollout));
+  timeline.start(shortly(service, rollout, "PENDING", "IN_PROGRESS"));
+}
+
+export function abandonRollout(service: Service, reason: string): void {
+  const rollout = unfinishedRollout(service);
+  if (rollout) stop(service, rollout, reason);
+}
+
+/** Ends a rollout as failed, and returns to the last completed deployment if that is asked for. */
+export function failRollout(service: Service, rollout: Rollout, reason: string, then: "stop" | "roll back") {
+  const { target } = rollout;
+  rollout.cancel();
+  setState(service, target, "FAILED", reason);
+  announce(service, `(deployment ${target.id}) deployment failed: ${reason}`);
+  if (then === "stop") {
+    stop(service, rollout, reason);
+    return;
+  }
+  const previous = service.lastCompleted;
+  if (!previous) {
+    setStatus(
+      service,
+      rollout,
+      "ROLLBACK_FAILED",
+      `${reason} No completed deployment exists to roll back to.`,
+    );
+    return;
+  }
+  if (rollout.status !== "ROLLBACK_REQUESTED") setStatus(service, rollout, "ROLLBACK_IN_PROGRESS");
+  rollout.statusReason = `Service deployment rolled back. ${reason}`;
+  rollout.rollback = { reason, startedAt: service.timeline.now, to: previous };
+  rollout.trafficPercent = 0;
+  makePrimary(service, previous);
+  Object.assign(previous, { pace: "replace", failedTasks: 0, failedLaunches: 0, nextLaunchAt: 0 });
+  setState(
+    service,
+    previous,
+    "IN_PROGRESS",
+    `ECS deployment is rolling back to deploymentId ${previous.id}.`,
+  );
+  announce(service, `rolling back to deployment ${previous.id}.`);
+  rollout.cancel = service.timeline.start(complete(service, rollout, previous, "ROLLBACK_SUCCESSFUL"), () => {
+    if (!breakerTrips(service, rollout, previous)) return;
+    rollout.cancel();
+    setState(service, previous, "FAILED", breakerReason);
+    setStatus(service, rollout, "ROLLBACK_FAILED", `The rollback failed too. ${breakerReason}`);
+  });
+}
+
+export function requestRollback(service: Service, rollout: Rollout): void {
+  setStatus(service, rollout, "ROLLBACK_REQUESTED");
+  service.timeline.start(shortly(service, rollout, "ROLLBACK_REQUESTED", "ROLLBACK_IN_PROGRESS"));
+  failRollout(service, rollout, "The service deployment was stopped by a user.", "roll back");
+}
+
+function stop(service: Service, rollout: Rollout, reason: string): void {
+  rollout.cancel();
+  setStatus(service, rollout, "STOP_REQUESTED", reason);
+  service.timeline.start(shortly(service, rollout, "STOP_REQUESTED", "STOPPED"));
+}
+
+function* rollOut(service: Service, rollout: Rollout): Script {
+  const failure = yield* runStages(service, rollout);
+  if (failure) failRollout(service, rollout, failure, "roll back");
+  else yield* complete(service, rollout, rollout.target, "SUCCESSFUL");
+}
+
+/** The counts match for a while before ECS calls a deployment complete. */
+function* complete(
+  service: Service,
+  rollout: Rollout,
+  fleet: Fleet,
+  status: Ecs.ServiceDeploymentStatus,
+): Script {
+  yield { until: () => service.fleets.length === 1 && isAtStrength(service, fleet) };
+  yield service.timeline.sleep(service.world.environment.stepMs);
+  setState(service, fleet, "COMPLETED", `ECS deployment ${fleet.id} completed.`);
+  setStatus(service, rollout, status);
+  announce(service, `(deployment ${fleet.id}) deployment completed.`);
+  service.lastCompleted = fleet;
+  // The deployment that came with a change of controller is that controller's first task set.
+  if (service.settings.controller !== "ECS") fleet.scalePercent = 100;
+}
+
+const breakerReason = "ECS deployment circuit breaker: tasks failed to start.";
+
+function breakerTrips({ settings }: Service, rollout: Rollout, fleet: Fleet): boolean {
+  const { deploymentConfiguration: configuration, desiredCount } = settings;
+  const trips =
+    configuration.deploymentCircuitBreaker?.enable === true &&
+    fleet.failedTasks >= breakerThreshold(configuration, desiredCount);
+  rollout.trippedBreaker ||= trips;
+  return trips;
+}
+
+function monitor(service: Service, rollout: Rollout): () => void {
+  const { alarms } = rollout.configuration;
+  const firing = () =>
+    (alarms?.enable ? alarms.alarmNames : [])?.filter((name) =>
+      service.world.environment.firingAlarms.has(name),
+    ) ?? [];
+  // A deployment that starts under an alarm may be the fix for it, so ECS does not watch alarms at all.
+  const watchesAlarms = firing().length === 0;
+  return () => {
+    if (breakerTrips(service, rollout, rollout.target)) {
+      const breaker = service.settings.deploymentConfiguration.deploymentCircuitBreaker;
+      failRollout(service, rollout, breakerReason, breaker?.rollback ? "roll back" : "stop");
+    } else if (watchesAlarms && firing().length > 0) {
+      rollout.triggeredAlarms = firing();
+      const reason = `ECS deployment failed: alarm detected (${firing().join(", ")}).`;
+      failRollout(service, rollout, reason, alarms?.rollback ? "roll back" : "stop");
+    }
+  };
+}
+
+function* shortly(
+  service: Service,
+  rollout: Rollout,
+  from: Ecs.ServiceDeploymentStatus,
+  to: Ecs.ServiceDeploymentStatus,
+): Script {
+  yield service.timeline.sleep(service.world.environment.stepMs);
+  if (rollout.status === from) setStatus(service, rollout, to);
+}
+
+function setStatus(service: Service, rollout: Rollout, status: Ecs.ServiceDeploymentStatus, reason?: string) {
+  rollout.status = status;
+  rollout.statusReason = reason ?? rollout.statusReason;
+  rollout.updatedAt = service.timeline.now;
+  if (!unfinished.includes(status) && status !== "STOP_REQUESTED") {
+    rollout.finishedAt = service.timeline.now;
+    rollout.stage = undefined;
+  }
+}
+
+function setState(service: Service, fleet: Fleet, state: Ecs.DeploymentRolloutState, reason: string): void {
+  fleet.rolloutState = state;
+  fleet.rolloutStateReason = reason;
+  fleet.updatedAt = service.timeline.now;
+}

@@ -1,0 +1,212 @@
+import type * as Ecs from "@aws-sdk/client-ecs";
+import { checkLength, invalid, refuse } from "../errors.ts";
+import { operation } from "../operation.ts";
+import { page } from "../paging.ts";
+import { integer, list, oneOf, required, string, strings, structure, timestamp } from "../shape.ts";
+import type { World } from "../world.ts";
+import { breakerThreshold } from "./deployment-configuration.ts";
+import { findOwner, getService } from "./lookup.ts";
+import type { Rollout, Service } from "./model.ts";
+import { failRollout, requestRollback, unfinishedRollout } from "./rollout.ts";
+import { hookAction } from "./shapes.ts";
+import {
+  attachmentsView,
+  dateOf,
+  launchView,
+  revisionArn,
+  revisionSummary,
+  rolloutArn,
+  serviceArn,
+  visibleRollouts,
+  write,
+} from "./views.ts";
+
+const status = oneOf(
+  "PENDING",
+  "IN_PROGRESS",
+  "SUCCESSFUL",
+  "STOP_REQUESTED",
+  "STOPPED",
+  "ROLLBACK_REQUESTED",
+  "ROLLBACK_IN_PROGRESS",
+  "ROLLBACK_SUCCESSFUL",
+  "ROLLBACK_FAILED",
+);
+
+function findRollout(world: World, arn: string): [Service, Rollout] | undefined {
+  const { service, id } = findOwner(world, "service-deployment", arn);
+  const rollout = service && visibleRollouts(service).find((candidate) => candidate.id === id);
+  return rollout && [service, rollout];
+}
+
+function getUnfinishedRollout(world: World, arn = ""): [Service, Rollout] {
+  const [service, rollout] =
+    findRollout(world, arn) ?? refuse("ServiceDeploymentNotFoundException", "Service deployment not found.");
+  if (rollout !== unfinishedRollout(service)) {
+    refuse("ConflictException", `The service deployment has already ended with status ${rollout.status}.`);
+  }
+  return [service, rollout];
+}
+
+function outline(service: Service, rollout: Rollout) {
+  return {
+    serviceDeploymentArn: rolloutArn(service, rollout),
+    serviceArn: serviceArn(service),
+    clusterArn: service.cluster.arn,
+    createdAt: new Date(rollout.createdAt),
+    startedAt: new Date(rollout.createdAt),
+    finishedAt: dateOf(rollout.finishedAt),
+    status: rollout.status,
+    statusReason: rollout.statusReason,
+  };
+}
+
+function details(service: Service, rollout: Rollout): Ecs.ServiceDeployment {
+  const { configuration, target, rollback, triggeredAlarms } = rollout;
+  const monitorStatus = (isOn = false, hasTriggered = false): Ecs.ServiceDeploymentRollbackMonitorsStatus => {
+    if (hasTriggered) return "TRIGGERED";
+    if (!isOn) return "DISABLED";
+    return rollout.finishedAt === undefined ? "MONITORING" : "MONITORING_COMPLETE";
+  };
+  return {
+    ...outline(service, rollout),
+    updatedAt: new Date(rollout.updatedAt),
+    stoppedAt: rollout.status === "STOPPED" ? dateOf(rollout.finishedAt) : undefined,
+    sourceServiceRevisions: rollout.sources.map((fleet) => revisionSummary(service, fleet)),
+    targetServiceRevision: {
+      ...revisionSummary(service, target),
+      requestedProductionTrafficWeight:
+        configuration.strategy === "ROLLING" ? undefined : rollout.trafficPercent,
+    },
+    lifecycleStage: rollout.stage,
+    lifecycleHookDetails: rollout.hooks,
+    deploymentConfiguration: configuration,
+    rollback: rollback && {
+      reason: rollback.reason,
+      startedAt: new Date(rollback.startedAt),
+      serviceRevisionArn: revisionArn(service, rollback.to),
+    },
+    deploymentCircuitBreaker: {
+      status: monitorStatus(configuration.deploymentCircuitBreaker?.enable, rollout.trippedBreaker),
+      failureCount: target.failedTasks,
+      threshold: breakerThreshold(configuration, service.settings.desiredCount),
+    },
+    alarms: {
+      status: monitorStatus(configuration.alarms?.enable, triggeredAlarms !== undefined),
+      alarmNames: configuration.alarms?.alarmNames,
+      triggeredAlarmNames: triggeredAlarms,
+    },
+  };
+}
+
+function describeEach<T>(member: string, arns: string[] = [], describe: (arn: string) => T | undefined) {
+  if (arns.length === 0) invalid(`${member} cannot be empty.`);
+  checkLength(member, arns, 20);
+  const found: T[] = [];
+  const failures: Ecs.Failure[] = [];
+  for (const arn of arns) {
+    const description = describe(arn);
+    if (description) found.push(description);
+    else failures.push({ arn, reason: "MISSING" });
+  }
+  return { found, failures };
+}
+
+export const ListServiceDeployments = operation<
+  Ecs.ListServiceDeploymentsRequest,
+  Ecs.ListServiceDeploymentsResponse
+>(
+  {
+    cluster: string,
+    service: string,
+    status: list(status),
+    createdAt: structure<Ecs.CreatedAt>({ before: timestamp, after: timestamp }),
+    nextToken: string,
+    maxResults: integer,
+  },
+  (request, world) => {
+    const service = getService(world, request);
+    const { before, after } = request.createdAt ?? {};
+    const matching = visibleRollouts(service).filter(
+      ({ status, createdAt }) =>
+        (!request.status?.length || request.status.includes(status)) &&
+        (!before || createdAt < before.getTime()) &&
+        (!after || createdAt >= after.getTime()),
+    );
+    const { items, nextToken } = page(matching, request, 20);
+    const serviceDeployments = items.map((rollout) => ({
+      ...outline(service, rollout),
+      targetServiceRevisionArn: revisionArn(service, rollout.target),
+    }));
+    return { serviceDeployments, nextToken };
+  },
+);
+
+export const DescribeServiceDeployments = operation<
+  Ecs.DescribeServiceDeploymentsRequest,
+  Ecs.DescribeServiceDeploymentsResponse
+>({ serviceDeploymentArns: strings }, (request, world) => {
+  const { found, failures } = describeEach("serviceDeploymentArns", request.serviceDeploymentArns, (arn) => {
+    const match = findRollout(world, arn);
+    return match && details(...match);
+  });
+  return { serviceDeployments: found, failures };
+});
+
+export const DescribeServiceRevisions = operation<
+  Ecs.DescribeServiceRevisionsRequest,
+  Ecs.DescribeServiceRevisionsResponse
+>({ serviceRevisionArns: strings }, (request, world) => {
+  const { found, failures } = describeEach("serviceRevisionArns", request.serviceRevisionArns, (arn) => {
+    const { service, id } = findOwner(world, "service-revision", arn);
+    const fleet = service?.rollouts.find(({ target }) => target.id === `ecs-svc/${id}`)?.target;
+    if (!service || !fleet) return undefined;
+    const { revision } = fleet;
+    const containers = revision.taskDefinition?.description.containerDefinitions;
+    return {
+      serviceRevisionArn: arn,
+      serviceArn: serviceArn(service),
+      clusterArn: service.cluster.arn,
+      createdAt: new Date(fleet.createdAt),
+      ...launchView(revision),
+      ...attachmentsView(revision),
+      loadBalancers: revision.loadBalancers,
+      serviceRegistries: revision.serviceRegistries,
+      containerImages: containers?.map(({ name, image }) => ({ containerName: name, image })),
+    };
+  });
+  return { serviceRevisions: found, failures };
+});
+
+export const StopServiceDeployment = operation<
+  Ecs.StopServiceDeploymentRequest,
+  Ecs.StopServiceDeploymentResponse
+>(
+  { serviceDeploymentArn: required(string), stopType: oneOf("ABORT", "ROLLBACK") },
+  ({ serviceDeploymentArn, stopType }, world) => {
+    const [service, rollout] = getUnfinishedRollout(world, serviceDeploymentArn);
+    if (rollout.rollback) return { serviceDeploymentArn };
+    write(service, () => {
+      if (stopType === "ROLLBACK") requestRollback(service, rollout);
+      else failRollout(service, rollout, "The service deployment was stopped by a user.", "stop");
+    });
+    return { serviceDeploymentArn };
+  },
+);
+
+export const ContinueServiceDeployment = operation<
+  Ecs.ContinueServiceDeploymentRequest,
+  Ecs.ContinueServiceDeploymentResponse
+>(
+  { serviceDeploymentArn: required(string), hookId: required(string), action: hookAction },
+  ({ serviceDeploymentArn, hookId, action }, world) => {
+    const [service, rollout] = getUnfinishedRollout(world, serviceDeploymentArn);
+    const hook =
+      rollout.hooks.find(
+        (candidate) => candidate.hookId === hookId && candidate.status === "AWAITING_ACTION",
+      ) ?? invalid(`No lifecycle hook with id ${hookId} is awaiting an action.`);
+    hook.status = action === "ROLLBACK" ? "FAILED" : "SUCCEEDED";
+    service.timeline.changed();
+    return { serviceDeploymentArn };
+  },
+);

@@ -1,0 +1,80 @@
+import type * as Ecs from "@aws-sdk/client-ecs";
+import { checkLength, invalid } from "../errors.ts";
+import { operation } from "../operation.ts";
+import { page } from "../paging.ts";
+import { boolean, integer, string, strings } from "../shape.ts";
+import type { Script } from "../timeline.ts";
+import { retire } from "./fleet.ts";
+import { findService, getCluster, getService, serviceName } from "./lookup.ts";
+import type { Service } from "./model.ts";
+import { abandonRollout } from "./rollout.ts";
+import { includeTags, launchType, schedulingStrategy } from "./shapes.ts";
+import { serviceArn, serviceView, write } from "./views.ts";
+
+function describeServicesBy(view: (service: Service) => Ecs.Service | undefined) {
+  return operation<Ecs.DescribeServicesRequest, Ecs.DescribeServicesResponse>(
+    { cluster: string, services: strings, include: includeTags },
+    ({ cluster: clusterName, services: references = [], include }, world) => {
+      if (references.length === 0) invalid("Services cannot be empty.");
+      checkLength("service names", references, 10);
+      const cluster = getCluster(world, clusterName);
+      const services: Ecs.Service[] = [];
+      const failures: Ecs.Failure[] = [];
+      for (const reference of references) {
+        const name = serviceName(world, cluster, reference);
+        const service = findService(cluster, name);
+        const found = service && view(service);
+        if (found) services.push(include?.includes("TAGS") ? found : { ...found, tags: undefined });
+        else failures.push({ arn: world.arn("ecs", `service/${cluster.name}/${name}`), reason: "MISSING" });
+      }
+      return { services, failures };
+    },
+  );
+}
+
+export const DescribeServices = describeServicesBy(serviceView);
+
+export const staleDescribeServices = describeServicesBy((service) => service.beforeLatestWrite);
+
+export const ListServices = operation<Ecs.ListServicesRequest, Ecs.ListServicesResponse>(
+  { cluster: string, launchType, schedulingStrategy, nextToken: string, maxResults: integer },
+  (request, world) => {
+    // Only writes change these members, so no service has to be caught up.
+    const matching = [...getCluster(world, request.cluster).services.values()].filter(
+      ({ status, revision, settings }) =>
+        status === "ACTIVE" &&
+        (!request.launchType || request.launchType === revision.capacity.launchType) &&
+        (!request.schedulingStrategy || request.schedulingStrategy === settings.schedulingStrategy),
+    );
+    const { items, nextToken } = page(matching, request, 10);
+    return { serviceArns: items.map(serviceArn), nextToken };
+  },
+);
+
+export const DeleteService = operation<Ecs.DeleteServiceRequest, Ecs.DeleteServiceResponse>(
+  { cluster: string, service: string, force: boolean },
+  (request, world) => {
+    const service = getService(world, request);
+    if (service.status === "ACTIVE") write(service, () => beginDelete(service, request.force));
+    return { service: { ...serviceView(service), tags: undefined } };
+  },
+);
+
+function beginDelete(service: Service, force = false): void {
+  const { schedulingStrategy, desiredCount } = service.settings;
+  if (schedulingStrategy === "REPLICA" && desiredCount > 0 && !force) {
+    invalid("The service cannot be stopped while it is scaled above 0.");
+  }
+  if (service.activeRelease) invalid("The service cannot be stopped while deployments are active.");
+  service.status = "DRAINING";
+  service.settings = { ...service.settings, desiredCount: 0 };
+  abandonRollout(service, "The service was deleted.");
+  service.timeline.start(drain(service));
+}
+
+function* drain(service: Service): Script {
+  for (const fleet of service.fleets) retire(service, fleet);
+  yield { until: () => service.fleets.length === 0 };
+  yield service.timeline.sleep(service.world.environment.stepMs);
+  service.status = "INACTIVE";
+}

@@ -1,0 +1,115 @@
+import type * as Ecs from "@aws-sdk/client-ecs";
+import { lambdaFails } from "../environment.ts";
+import type { Script } from "../timeline.ts";
+import { isAtStrength } from "./fleet.ts";
+import type { DeploymentConfiguration, Rollout, Service } from "./model.ts";
+
+interface Stage {
+  readonly name: Ecs.ServiceDeploymentLifecycleStage;
+  readonly trafficPercent?: number;
+  readonly bakeMinutes?: number;
+}
+
+/** How long a rolling deployment watches its alarms when it has no bake time of its own. */
+const alarmBakeMinutes = 5;
+
+function trafficShifts({ strategy, linearConfiguration, canaryConfiguration }: DeploymentConfiguration) {
+  const partial: Omit<Stage, "name">[] = [];
+  if (strategy === "CANARY") {
+    const { canaryPercent, canaryBakeTimeInMinutes } = canaryConfiguration ?? {};
+    partial.push({ trafficPercent: canaryPercent, bakeMinutes: canaryBakeTimeInMinutes });
+  } else if (strategy === "LINEAR") {
+    const { stepPercent = 100, stepBakeTimeInMinutes } = linearConfiguration ?? {};
+    for (let step = 1; step * stepPercent < 100; step++) {
+      partial.push({ trafficPercent: step * stepPercent, bakeMinutes: stepBakeTimeInMinutes });
+    }
+  }
+  return partial;
+}
+
+function stagesOf({ configuration, sources }: Rollout): Stage[] {
+  const { strategy, alarms, bakeTimeInMinutes } = configuration;
+  const scaleUp: Stage[] = [{ name: "PRE_SCALE_UP" }, { name: "SCALE_UP" }, { name: "POST_SCALE_UP" }];
+  if (sources.length > 1) scaleUp.unshift({ name: "RECONCILE_SERVICE" });
+  if (strategy === "ROLLING") {
+    const bakeMinutes = alarms?.enable ? bakeTimeInMinutes || alarmBakeMinutes : 0;
+    return [...scaleUp, { name: "BAKE_TIME", bakeMinutes }];
+  }
+  // A first deployment has no traffic to move by degrees and nothing to fall back on.
+  const isFirst = sources.length === 0;
+  const shifts = [...(isFirst ? [] : trafficShifts(configuration)), { trafficPercent: 100 }];
+  return [
+    ...scaleUp,
+    { name: "TEST_TRAFFIC_SHIFT" },
+    { name: "POST_TEST_TRAFFIC_SHIFT" },
+    ...shifts.map((shift): Stage => ({ name: "PRODUCTION_TRAFFIC_SHIFT", ...shift })),
+    { name: "POST_PRODUCTION_TRAFFIC_SHIFT" },
+    { name: "BAKE_TIME", bakeMinutes: isFirst ? 0 : bakeTimeInMinutes },
+    { name: "CLEAN_UP" },
+  ];
+}
+
+/** Takes a rollout through its strategy's stages. Returns why a hook stopped it, if one did. */
+export function* runStages(service: Service, rollout: Rollout): Script<string | undefined> {
+  const { timeline } = service;
+  const { stepMs, minuteMs } = service.world.environment;
+  const { target, configuration } = rollout;
+  const isRolling = configuration.strategy === "ROLLING";
+
+  for (const { name, trafficPercent, bakeMinutes = 0 } of stagesOf(rollout)) {
+    if (!isRolling) rollout.stage = name;
+    rollout.updatedAt = timeline.now;
+    const failure =
+      (name === "PRODUCTION_TRAFFIC_SHIFT" &&
+        (yield* runHooks(service, rollout, "PRE_PRODUCTION_TRAFFIC_SHIFT"))) ||
+      (yield* runHooks(service, rollout, name));
+    if (failure) return failure;
+
+    if (name === "SCALE_UP") {
+      target.pace = isRolling ? "replace" : "beside";
+      yield { until: () => isAtStrength(service, target) };
+    } else if (name === "CLEAN_UP") {
+      target.pace = "replace";
+    } else {
+      rollout.trafficPercent = trafficPercent ?? rollout.trafficPercent;
+      yield timeline.sleep((isRolling ? 0 : stepMs) + bakeMinutes * minuteMs);
+    }
+  }
+  return undefined;
+}
+
+function* runHooks(service: Service, rollout: Rollout, stage: string): Script<string | undefined> {
+  const { timeline } = service;
+  const { stepMs, minuteMs } = service.world.environment;
+  for (const hook of rollout.configuration.lifecycleHooks ?? []) {
+    if (!hook.lifecycleStages?.some((name) => name === stage)) continue;
+    const { targetType = "AWS_LAMBDA", hookTargetArn: targetArn } = hook;
+    const detail: Ecs.DeploymentLifecycleHookDetail = {
+      hookId: service.random.uuid(),
+      targetType,
+      targetArn,
+    };
+    rollout.hooks.push(detail);
+
+    if (targetType === "AWS_LAMBDA") {
+      detail.status = "IN_PROGRESS";
+      yield timeline.sleep(stepMs);
+      detail.status = lambdaFails(targetArn ?? "") ? "FAILED" : "SUCCEEDED";
+    } else {
+      const { timeoutInMinutes = 1440, action = "ROLLBACK" } = hook.timeoutConfiguration ?? {};
+      const deadline = timeline.now + timeoutInMinutes * minuteMs;
+      Object.assign(detail, {
+        status: "AWAITING_ACTION",
+        expiresAt: new Date(deadline),
+        timeoutAction: action,
+      });
+      yield { until: () => detail.status !== "AWAITING_ACTION", deadline };
+      if (detail.status === "AWAITING_ACTION") detail.status = "TIMED_OUT";
+    }
+
+    const name = `The ${stage} lifecycle hook ${targetArn ?? detail.hookId}`;
+    if (detail.status === "FAILED") return `${name} failed.`;
+    if (detail.status === "TIMED_OUT" && detail.timeoutAction === "ROLLBACK") return `${name} timed out.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,154 @@
+import type * as Ecs from "@aws-sdk/client-ecs";
+import { refuse } from "../errors.ts";
+import { operation } from "../operation.ts";
+import { page } from "../paging.ts";
+import { boolean, integer, list, oneOf, openStructure, required, string } from "../shape.ts";
+import type { World } from "../world.ts";
+import { checkName, findTaskDefinition } from "./lookup.ts";
+import type { TaskDefinition } from "./model.ts";
+import { includeTags, launchType, tags } from "./shapes.ts";
+import { listTags, newTags } from "./tags.ts";
+
+const containerDefinition = openStructure<Ecs.ContainerDefinition>({
+  name: required(string),
+  image: required(string),
+  essential: boolean,
+  portMappings: list(
+    openStructure<Ecs.PortMapping>({
+      containerPort: integer,
+      hostPort: integer,
+      protocol: oneOf("tcp", "udp"),
+      name: string,
+    }),
+  ),
+});
+
+function reject(message: string): never {
+  refuse("ClientException", message);
+}
+
+function getTaskDefinition(world: World, reference = ""): TaskDefinition {
+  return findTaskDefinition(world, reference) ?? reject("Unable to describe task definition.");
+}
+
+function withDefaults(container: Ecs.ContainerDefinition, mode?: Ecs.NetworkMode): Ecs.ContainerDefinition {
+  const sharesPorts = mode === "awsvpc" || mode === "host";
+  const portMappings = (container.portMappings ?? []).map(
+    (port): Ecs.PortMapping => ({ hostPort: sharesPorts ? port.containerPort : 0, protocol: "tcp", ...port }),
+  );
+  return {
+    cpu: 0,
+    essential: true,
+    environment: [],
+    mountPoints: [],
+    volumesFrom: [],
+    ...container,
+    portMappings,
+  };
+}
+
+/** What the definition can run on follows from its contents; `requiresCompatibilities` only asserts it. */
+function compatibilities(request: Ecs.RegisterTaskDefinitionRequest): Ecs.Compatibility[] {
+  const { networkMode, cpu, memory, requiresCompatibilities = [] } = request;
+  const supported: Ecs.Compatibility[] = ["EC2"];
+  if (networkMode !== "awsvpc") supported.push("EXTERNAL");
+  if (networkMode === "awsvpc" || networkMode === "host") supported.push("MANAGED_INSTANCES");
+  if (networkMode === "awsvpc" && cpu && memory) supported.push("FARGATE");
+  for (const wanted of requiresCompatibilities) {
+    if (supported.includes(wanted)) continue;
+    if (wanted !== "FARGATE") reject(`${wanted} does not support network mode '${networkMode ?? "bridge"}'.`);
+    if (networkMode !== "awsvpc") reject("Fargate only supports network mode 'awsvpc'.");
+    reject(`Fargate requires that '${cpu ? "memory" : "cpu"}' be defined at the task level.`);
+  }
+  return supported;
+}
+
+export const RegisterTaskDefinition = operation<
+  Ecs.RegisterTaskDefinitionRequest,
+  Ecs.RegisterTaskDefinitionResponse
+>(
+  {
+    family: string,
+    containerDefinitions: list(containerDefinition),
+    networkMode: oneOf("awsvpc", "bridge", "host", "none"),
+    requiresCompatibilities: list(launchType),
+    cpu: string,
+    memory: string,
+    taskRoleArn: string,
+    executionRoleArn: string,
+    volumes: list(openStructure()),
+    placementConstraints: list(openStructure()),
+    pidMode: oneOf("host", "task"),
+    ipcMode: oneOf("host", "none", "task"),
+    proxyConfiguration: openStructure(),
+    ephemeralStorage: openStructure(),
+    runtimePlatform: openStructure(),
+    enableFaultInjection: boolean,
+    tags,
+  },
+  (request, world) => {
+    const { tags, containerDefinitions = [], ...members } = request;
+    const family = checkName("Family", request.family);
+    if (containerDefinitions.length === 0) reject("Container list cannot be empty.");
+    const revisions = world.taskDefinitions.get(family) ?? [];
+    const revision = revisions.length + 1;
+    const arn = world.arn("ecs", `task-definition/${family}:${revision}`);
+    const description: Ecs.TaskDefinition = {
+      volumes: [],
+      placementConstraints: [],
+      ...members,
+      taskDefinitionArn: arn,
+      revision,
+      status: "ACTIVE",
+      containerDefinitions: containerDefinitions.map((container) =>
+        withDefaults(container, request.networkMode),
+      ),
+      compatibilities: compatibilities(request),
+      registeredAt: new Date(world.now),
+    };
+    world.taskDefinitions.set(family, [...revisions, { arn, description, tags: newTags(tags) }]);
+    return { taskDefinition: description, tags };
+  },
+);
+
+export const DescribeTaskDefinition = operation<
+  Ecs.DescribeTaskDefinitionRequest,
+  Ecs.DescribeTaskDefinitionResponse
+>({ taskDefinition: required(string), include: includeTags }, (request, world) => {
+  const { description, tags } = getTaskDefinition(world, request.taskDefinition);
+  return { taskDefinition: description, tags: request.include?.includes("TAGS") ? listTags(tags) : [] };
+});
+
+export const DeregisterTaskDefinition = operation<
+  Ecs.DeregisterTaskDefinitionRequest,
+  Ecs.DeregisterTaskDefinitionResponse
+>({ taskDefinition: required(string) }, ({ taskDefinition: reference = "" }, world) => {
+  if (!/:\d+$/.test(reference)) reject("A revision must be specified to deregister a task definition.");
+  const definition = getTaskDefinition(world, reference);
+  definition.description = {
+    deregisteredAt: new Date(world.now),
+    ...definition.description,
+    status: "INACTIVE",
+  };
+  return { taskDefinition: definition.description };
+});
+
+export const ListTaskDefinitions = operation<Ecs.ListTaskDefinitionsRequest, Ecs.ListTaskDefinitionsResponse>(
+  {
+    familyPrefix: string,
+    status: oneOf("ACTIVE", "INACTIVE", "DELETE_IN_PROGRESS"),
+    sort: oneOf("ASC", "DESC"),
+    nextToken: string,
+    maxResults: integer,
+  },
+  (request, world) => {
+    // Despite its name, this call's `familyPrefix` is a whole family.
+    const families = request.familyPrefix ? [request.familyPrefix] : [...world.taskDefinitions.keys()].sort();
+    const arns = families
+      .flatMap((family) => world.taskDefinitions.get(family) ?? [])
+      .filter(({ description }) => description.status === (request.status ?? "ACTIVE"))
+      .map(({ arn }) => arn);
+    const { items, nextToken } = page(request.sort === "DESC" ? arns.reverse() : arns, request, 100);
+    return { taskDefinitionArns: items, nextToken };
+  },
+);

@@ -1,0 +1,144 @@
+import type * as Ecs from "@aws-sdk/client-ecs";
+import { checkLength, invalid } from "../errors.ts";
+import { operation } from "../operation.ts";
+import { page } from "../paging.ts";
+import { integer, oneOf, required, string, strings } from "../shape.ts";
+import type { World } from "../world.ts";
+import { infrastructure } from "./capacity.ts";
+import { allServices, caughtUp, getCluster, getService } from "./lookup.ts";
+import type { Cluster, Service, Task } from "./model.ts";
+import { resolvedPlatformVersion } from "./revision.ts";
+import { includeTags, launchType } from "./shapes.ts";
+import { stopTasks } from "./task-lifecycle.ts";
+import { dateOf } from "./views.ts";
+
+function tasksOf({ fleets, stoppedTasks }: Service): Task[] {
+  return [...fleets.flatMap(({ tasks }) => tasks), ...stoppedTasks];
+}
+
+function taskArn(world: World, cluster: Cluster, id: string): string {
+  return world.arn("ecs", `task/${cluster.name}/${id}`);
+}
+
+function taskId(world: World, idOrArn: string): string {
+  return world.localName("task", idOrArn).replace(/^.*\//, "");
+}
+
+function findTask(cluster: Cluster, id: string): [Service, Task] | undefined {
+  const service = cluster.owners.get(id);
+  const task = service && tasksOf(caughtUp(service)).find((candidate) => candidate.id === id);
+  return task && [service, task];
+}
+
+const desiredStatus = ({ stop }: Task) => (stop ? "STOPPED" : "RUNNING");
+
+function containerView(task: Task, arn: string, { name, image }: Ecs.ContainerDefinition): Ecs.Container {
+  const container = {
+    taskArn: arn,
+    name,
+    image,
+    lastStatus: task.status === "DEACTIVATING" ? "RUNNING" : task.status,
+  };
+  if (task.status !== "STOPPED") return container;
+  const culprit = task.stop?.container;
+  if (culprit && culprit.name === name) return { ...container, ...culprit };
+  const hasRun = task.startedAt !== undefined || task.stop?.code === "EssentialContainerExited";
+  return { ...container, exitCode: hasRun ? 0 : undefined };
+}
+
+function taskView({ world, cluster, name }: Service, task: Task): Ecs.Task {
+  const { revision } = task.fleet;
+  const definition = revision.taskDefinition?.description;
+  const arn = taskArn(world, cluster, task.id);
+  return {
+    taskArn: arn,
+    clusterArn: cluster.arn,
+    taskDefinitionArn: definition?.taskDefinitionArn,
+    group: `service:${name}`,
+    startedBy: task.fleet.id,
+    launchType: infrastructure(world, revision.capacity),
+    capacityProviderName: task.capacityProvider,
+    platformVersion: resolvedPlatformVersion(revision),
+    cpu: definition?.cpu,
+    memory: definition?.memory,
+    enableExecuteCommand: task.enableExecuteCommand,
+    lastStatus: task.status,
+    desiredStatus: desiredStatus(task),
+    createdAt: new Date(task.createdAt),
+    startedAt: dateOf(task.startedAt),
+    stoppedAt: dateOf(task.stoppedAt),
+    stopCode: task.stop?.code,
+    stoppedReason: task.stop?.reason,
+    containers: definition?.containerDefinitions?.map((container) => containerView(task, arn, container)),
+  };
+}
+
+function servicesToList(world: World, cluster: Cluster, request: Ecs.ListTasksRequest): Service[] {
+  const { startedBy, serviceName, family, launchType, desiredStatus } = request;
+  if (startedBy) {
+    if (serviceName || family || launchType || desiredStatus) {
+      invalid("startedBy cannot be combined with any other filter.");
+    }
+    const owner = cluster.owners.get(startedBy);
+    return owner ? [caughtUp(owner)] : [];
+  }
+  return serviceName
+    ? [getService(world, { cluster: cluster.name, service: serviceName })]
+    : allServices(cluster);
+}
+
+export const ListTasks = operation<Ecs.ListTasksRequest, Ecs.ListTasksResponse>(
+  {
+    cluster: string,
+    serviceName: string,
+    startedBy: string,
+    family: string,
+    launchType,
+    desiredStatus: oneOf("PENDING", "RUNNING", "STOPPED"),
+    nextToken: string,
+    maxResults: integer,
+  },
+  (request, world) => {
+    const cluster = getCluster(world, request.cluster);
+    const matches = (task: Task) => {
+      const { id, revision } = task.fleet;
+      return (
+        desiredStatus(task) === (request.desiredStatus ?? "RUNNING") &&
+        (!request.startedBy || request.startedBy === id) &&
+        (!request.family || request.family === revision.taskDefinition?.description.family) &&
+        (!request.launchType || request.launchType === infrastructure(world, revision.capacity))
+      );
+    };
+    const tasks = servicesToList(world, cluster, request).flatMap(tasksOf).filter(matches);
+    const { items, nextToken } = page(tasks, request, 100);
+    return { taskArns: items.map(({ id }) => taskArn(world, cluster, id)), nextToken };
+  },
+);
+
+export const DescribeTasks = operation<Ecs.DescribeTasksRequest, Ecs.DescribeTasksResponse>(
+  { cluster: string, tasks: strings, include: includeTags },
+  ({ cluster: clusterName, tasks: references = [], include }, world) => {
+    if (references.length === 0) invalid("Tasks cannot be empty.");
+    checkLength("tasks", references, 100);
+    const cluster = getCluster(world, clusterName);
+    const tasks: Ecs.Task[] = [];
+    const failures: Ecs.Failure[] = [];
+    for (const id of references.map((reference) => taskId(world, reference))) {
+      const found = findTask(cluster, id);
+      if (found) tasks.push({ ...taskView(...found), tags: include?.includes("TAGS") ? found[1].tags : [] });
+      else failures.push({ arn: taskArn(world, cluster, id), reason: "MISSING" });
+    }
+    return { tasks, failures };
+  },
+);
+
+export const StopTask = operation<Ecs.StopTaskRequest, Ecs.StopTaskResponse>(
+  { cluster: string, task: required(string), reason: string },
+  ({ cluster, task: reference = "", reason = "Task stopped by user" }, world) => {
+    const [service, task] =
+      findTask(getCluster(world, cluster), taskId(world, reference)) ??
+      invalid("The referenced task was not found.");
+    if (!task.stop) stopTasks(service, [task], { code: "UserInitiated", reason });
+    return { task: taskView(service, task) };
+  },
+);

@@ -1,0 +1,61 @@
+import { isDeepStrictEqual } from "node:util";
+import type * as Ecs from "@aws-sdk/client-ecs";
+import { invalid } from "../errors.ts";
+import { operation } from "../operation.ts";
+import { boolean, string } from "../shape.ts";
+import { updatedCapacity } from "./capacity.ts";
+import { checkControllerSupports, checkUpdateAllowed } from "./controllers.ts";
+import { primaryFleet } from "./fleet.ts";
+import { getActiveService } from "./lookup.ts";
+import type { Revision, Service } from "./model.ts";
+import { revise, sameRevision } from "./revision.ts";
+import { checkRoomForRollout, startRollout, unfinishedRollout } from "./rollout.ts";
+import { checkService, mergeSettings } from "./settings.ts";
+import { type ServiceChange, serviceMembers } from "./shapes.ts";
+import { serviceView, write } from "./views.ts";
+
+export const UpdateService = operation<Ecs.UpdateServiceRequest, Ecs.UpdateServiceResponse>(
+  { ...serviceMembers, service: string, forceNewDeployment: boolean },
+  (request, world) => {
+    const service = getActiveService(world, request);
+    write(service, () => update(service, request));
+    return { service: { ...serviceView(service), tags: undefined } };
+  },
+);
+
+function update(service: Service, change: ServiceChange): void {
+  const settings = mergeSettings(service.settings, change);
+  const switchesController = settings.controller !== service.settings.controller;
+  if (switchesController && (unfinishedRollout(service) || service.activeRelease)) {
+    invalid("The deployment controller cannot be updated while a deployment is in progress.");
+  }
+
+  // Capacity comes first: under CODE_DEPLOY a new strategy is told to force a deployment, which is then refused.
+  const capacity = updatedCapacity(service, change.capacityProviderStrategy, change.forceNewDeployment);
+  checkUpdateAllowed(settings.controller, change);
+  // A service that leaves the EXTERNAL controller takes over from its primary task set.
+  const base = (switchesController && primaryFleet(service)?.revision) || service.revision;
+  const revision = revise(service, base, change, change.capacityProviderStrategy && capacity);
+  checkControllerSupports(settings, revision);
+  checkService(service.world, settings, revision, "updated");
+  checkRole(service, revision);
+
+  const isChanged =
+    switchesController || change.forceNewDeployment || !sameRevision(revision, service.revision);
+  const deploys = isChanged && revision.taskDefinition !== undefined;
+  if (deploys) checkRoomForRollout(service);
+
+  service.settings = settings;
+  if (settings.controller === "ECS") service.reportsTaskSets = false;
+  if (isChanged) service.revision = revision;
+  if (deploys) startRollout(service, revision);
+}
+
+function checkRole({ ownRoleArn, revision: current }: Service, next: Revision): void {
+  const registrations = (revision: Revision) => [new Set(revision.loadBalancers), revision.serviceRegistries];
+  if (ownRoleArn && !isDeepStrictEqual(registrations(current), registrations(next))) {
+    invalid(
+      "Load balancers and service registries can only be updated on services that use the service linked role.",
+    );
+  }
+}

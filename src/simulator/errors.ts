@@ -1,0 +1,29 @@
+/** An error as AWS sends it. Its `name` is the error's type, as in the AWS SDK. */
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(type: string, message: string, status = 400) {
+    super(message);
+    this.name = type;
+    this.status = status;
+  }
+}
+
+export function refuse(type: string, message: string): never {
+  throw new Refusal(type, message);
+}
+
+/** ECS's usual refusal. */
+export function invalid(message: string): never {
+  refuse("InvalidParameterException", message);
+}
+
+export function checkRange(name: string, value: number | undefined, min: number, max: number): void {
+  if (value !== undefined && (value < min || value > max)) {
+    invalid(`${name} must be between ${min} and ${max}.`);
+  }
+}
+
+export function checkLength(name: string, items: readonly unknown[] | undefined, max: number): void {
+  if (items && items.length > max) invalid(`${name} can have at most ${max} items.`);
+}

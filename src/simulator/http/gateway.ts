@@ -1,0 +1,149 @@
+import { staleDescribeServices } from "../ecs/services.ts";
+import { Refusal } from "../errors.ts";
+import { getOperation } from "../operations.ts";
+import { type Identity, Sts } from "../sts.ts";
+import type { Worlds } from "../world.ts";
+import { type Fault, Faults } from "./faults.ts";
+import type { LoggedRequest, ServiceName } from "./log.ts";
+import { json, type Protocol, query } from "./protocols.ts";
+import type { Answer, RawRequest } from "./server.ts";
+import { Throttle } from "./throttle.ts";
+
+export const defaultRegion = "us-east-1";
+
+interface Exchange {
+  readonly request: LoggedRequest;
+  readonly protocol: Protocol;
+  readonly caller: Identity;
+}
+
+function route({ target, body = "" }: RawRequest): { service: ServiceName; operation: string } {
+  if (target === undefined)
+    return { service: "sts", operation: new URLSearchParams(body).get("Action") ?? "" };
+  const [, prefix, operation = target] =
+    /^(AmazonEC2ContainerServiceV20141113|CodeDeploy_20141006)\.(.*)$/.exec(target) ?? [];
+  return { service: prefix?.startsWith("CodeDeploy") ? "codedeploy" : "ecs", operation };
+}
+
+function commonError(protocol: Protocol, kind: keyof Protocol["errors"], message: string): Refusal {
+  const [type, status] = protocol.errors[kind];
+  return new Refusal(type, message, status);
+}
+
+const serverError = (message = "Service Unavailable. Please try again later.") =>
+  new Refusal("ServerException", message, 500);
+
+/** What stands between the wire and the operations: identity, faults, throttles and the log. */
+export class Gateway {
+  readonly log: LoggedRequest[] = [];
+  readonly faults = new Faults();
+  readonly #worlds: Worlds;
+  readonly #sts: Sts;
+  readonly #throttle?: Throttle;
+  readonly #onRequest?: (request: LoggedRequest) => void;
+
+  constructor(worlds: Worlds, throttle: boolean, onRequest?: (request: LoggedRequest) => void) {
+    this.#worlds = worlds;
+    this.#sts = new Sts(worlds.environment);
+    this.#throttle = throttle ? new Throttle() : undefined;
+    this.#onRequest = onRequest;
+  }
+
+  async answer(raw: RawRequest): Promise<Answer> {
+    const [, accessKeyId = "", region = defaultRegion] =
+      /Credential=([^/]+)\/\d+\/([^/]+)\//.exec(raw.authorization ?? "") ?? [];
+    const caller = this.#sts.identify(accessKeyId, region);
+    const at = this.#worlds.environment.now();
+    const request: LoggedRequest = {
+      ...route(raw),
+      input: {},
+      region,
+      account: caller.account,
+      accessKeyId,
+      at,
+      status: 0,
+    };
+    const protocol = request.service === "sts" ? query : json;
+    this.log.push(request);
+
+    let answer: Answer;
+    try {
+      if (raw.body === undefined)
+        throw new Refusal("RequestEntityTooLargeException", "The request is too large.", 413);
+      request.input = protocol.decode(raw.body);
+      answer = await this.#serve({ request, protocol, caller });
+    } catch (error) {
+      const refusal = error instanceof Refusal ? error : serverError(`The simulator failed: ${error}`);
+      request.errorType = refusal.name;
+      request.errorMessage = refusal.message;
+      answer = {
+        status: refusal.status,
+        contentType: protocol.contentType,
+        body: protocol.encodeError(refusal),
+      };
+    }
+    if (typeof answer === "object") request.status = answer.status;
+    this.#onRequest?.(request);
+    return answer;
+  }
+
+  async #serve(exchange: Exchange): Promise<Answer> {
+    const { request, protocol } = exchange;
+    authenticate(exchange);
+    const hits = this.faults.take(request);
+    const fault = hits.find(({ kind }) => kind !== "observe") ?? hits[0];
+    if (fault) request.fault = fault.kind;
+    for (const { onHit } of hits) await onHit?.(request);
+
+    if (fault?.kind === "hang") return "hang";
+    const injected = fault && injectedError(fault, exchange);
+    if (injected) throw injected;
+    if (this.#throttle?.admits(request) === false) throw commonError(protocol, "throttled", "Rate exceeded");
+
+    const body = protocol.encode(request.operation, this.#run(exchange));
+    if (fault?.kind === "server-error-after") throw serverError();
+    if (fault?.kind === "lost-reply") return "hang up";
+    const sent = fault?.kind === "garble" ? body.slice(0, body.length / 2) : body;
+    return { status: 200, contentType: protocol.contentType, body: sent };
+  }
+
+  #run({ request, caller }: Exchange): object {
+    const { service, operation, input, account, region, fault } = request;
+    if (service === "sts") return this.#sts.run(operation, input, caller);
+    const handler = fault === "stale" ? staleDescribeServices : getOperation(service, operation);
+    return handler.run(input, this.#worlds.enter(account, region));
+  }
+}
+
+function authenticate({ request: { accessKeyId, operation }, protocol }: Exchange): void {
+  if (!accessKeyId && operation !== "AssumeRoleWithWebIdentity") {
+    throw commonError(protocol, "unsigned", "Missing Authentication Token");
+  }
+  if (accessKeyId.includes("EXPIRED")) {
+    throw commonError(protocol, "expired", "The security token included in the request is expired");
+  }
+}
+
+/** The error of a fault that strikes before the request has any effect. */
+function injectedError(fault: Fault, { request, protocol, caller }: Exchange): Refusal | undefined {
+  const action = `${request.service}:${request.operation}`;
+  switch (fault.kind) {
+    case "refuse":
+      return new Refusal(
+        fault.type ?? "InvalidParameterException",
+        fault.message ?? "The request was refused.",
+      );
+    case "deny":
+      return commonError(
+        protocol,
+        "denied",
+        `User: ${caller.arn} is not authorized to perform: ${action} on resource: * because no identity-based policy allows the ${action} action`,
+      );
+    case "throttle":
+      return commonError(protocol, "throttled", "Rate exceeded");
+    case "server-error":
+      return serverError();
+    default:
+      return undefined;
+  }
+}

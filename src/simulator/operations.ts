@@ -1,0 +1,36 @@
+import { codeDeployOperations } from "./codedeploy/operations.ts";
+import { ecsOperations } from "./ecs/operations.ts";
+import { refuse } from "./errors.ts";
+import type { Operation } from "./operation.ts";
+import { isRecord } from "./shape.ts";
+
+/** Both services have the three tagging calls. In process, those names mean ECS's. */
+const operations = { ...codeDeployOperations, ...ecsOperations };
+
+type Operations = typeof operations;
+export type OperationName = keyof Operations;
+export type InputOf<Name extends OperationName> = ReturnType<Operations[Name]["shape"]>;
+export type OutputOf<Name extends OperationName> = ReturnType<Operations[Name]["run"]>;
+
+const tables: Record<"ecs" | "codedeploy" | "either", Record<string, Operation<unknown, object>>> = {
+  ecs: ecsOperations,
+  codedeploy: codeDeployOperations,
+  either: operations,
+};
+
+export function getOperation(service: keyof typeof tables, name: string): Operation<unknown, object> {
+  const table = tables[service];
+  return (
+    (Object.hasOwn(table, name) && table[name]) ||
+    refuse("UnknownOperationException", `The simulator has no operation "${name}".`)
+  );
+}
+
+/** A copy of an output that shares nothing with the simulator's state and has no undefined members. */
+export function detach(value: unknown, encodeDate: (date: Date) => unknown): unknown {
+  if (value instanceof Date) return encodeDate(value);
+  if (Array.isArray(value)) return value.map((item) => detach(item, encodeDate));
+  if (!isRecord(value)) return value;
+  const members = Object.entries(value).filter(([, member]) => member !== undefined);
+  return Object.fromEntries(members.map(([name, member]) => [name, detach(member, encodeDate)]));
+}

@@ -1,0 +1,121 @@
+import { type AppSpec, parseAppSpec } from "./codedeploy/appspec.ts";
+import { getRelease } from "./codedeploy/lookup.ts";
+import { allServices, getService } from "./ecs/lookup.ts";
+import type { Environment, ImageBehaviour } from "./environment.ts";
+import type { Fault } from "./http/faults.ts";
+import { defaultRegion, Gateway } from "./http/gateway.ts";
+import type { LoggedRequest } from "./http/log.ts";
+import { listen } from "./http/server.ts";
+import { detach, getOperation, type InputOf, type OperationName, type OutputOf } from "./operations.ts";
+import { Worlds } from "./world.ts";
+
+export interface SimulatorOptions {
+  /** Any free port unless given. */
+  readonly port?: number;
+  /** The time in milliseconds. Tests pass a clock that they move themselves. */
+  readonly now?: () => number;
+  /** Real time by which each HTTP reply is held back. */
+  readonly latencyMs?: number;
+  /** Whether ECS's token buckets apply; they do unless this is false. */
+  readonly throttle?: boolean;
+  /** How long a task takes to start or to drain. */
+  readonly stepMs?: number;
+  /** The length of a minute of baking, or of waiting for approval or termination. */
+  readonly minuteMs?: number;
+  readonly seed?: number;
+  /** The account of access keys that name none. */
+  readonly accountId?: string;
+  /** Reads a Service Connect namespace back as an ARN even if it was sent as a name, as ECS may. */
+  readonly namespaceArns?: boolean;
+  /** Called with each HTTP request once its outcome is known. */
+  readonly onRequest?: (request: LoggedRequest) => void;
+}
+
+export interface Where {
+  readonly region?: string;
+  readonly account?: string;
+}
+
+/** What old services have and no call can give to a new one. */
+export interface ServiceTraits {
+  /** The ARN is `service/NAME`, and the service cannot be tagged. */
+  readonly shortArn?: boolean;
+  /** Created before 2025-06-12: an empty strategy leads to a launch type, not to the cluster's default. */
+  readonly predatesClusterFallback?: boolean;
+  /** Tags that AWS itself sets, such as CloudFormation's. */
+  readonly awsTags?: Readonly<Record<string, string>>;
+}
+
+export interface Simulator {
+  readonly url: string;
+  /** Every HTTP request, in order of arrival. */
+  readonly log: LoggedRequest[];
+  /** Runs an operation in process, past the log, faults and throttles. Throws AWS's error. */
+  call<Name extends OperationName>(operation: Name, input: InputOf<Name>, where?: Where): OutputOf<Name>;
+  /** Returns what removes the fault. */
+  inject(fault: Fault): () => void;
+  setAlarm(name: string, state: "OK" | "ALARM"): void;
+  /** Decides what becomes of tasks of this image that have not started yet. */
+  setImage(image: string, behaviour: ImageBehaviour): void;
+  setServiceTraits(service: { cluster: string; service: string }, traits: ServiceTraits, where?: Where): void;
+  /** The AppSpec of a CodeDeploy deployment, parsed. */
+  appSpec(deploymentId: string, where?: Where): AppSpec;
+  close(): Promise<void>;
+}
+
+export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
+  const environment: Environment = {
+    now: options.now ?? Date.now,
+    // If a step took no time, a task that keeps crashing would keep the clock from moving.
+    stepMs: Math.max(options.stepMs ?? 100, 1),
+    minuteMs: options.minuteMs ?? 100,
+    seed: options.seed ?? 0,
+    accountId: options.accountId ?? "123456789012",
+    namespaceArns: options.namespaceArns ?? false,
+    firingAlarms: new Set(),
+    images: new Map(),
+  };
+  const worlds = new Worlds(environment);
+  const gateway = new Gateway(worlds, options.throttle ?? true, options.onRequest);
+  const server = await listen(options.port ?? 0, options.latencyMs ?? 0, (request) =>
+    gateway.answer(request),
+  );
+  const enter = (where: Where = {}) =>
+    worlds.enter(where.account ?? environment.accountId, where.region ?? defaultRegion);
+
+  /** Services catch up first, so that a change to their surroundings does not reach into their past. */
+  function changeSurroundings(change: () => void): void {
+    const services = worlds.enterAll().flatMap(({ clusters }) => [...clusters.values()].flatMap(allServices));
+    change();
+    for (const { fleets, timeline } of services) {
+      for (const fleet of fleets)
+        fleet.nextLaunchAt = Math.min(fleet.nextLaunchAt, timeline.now + environment.stepMs);
+      timeline.changed();
+    }
+  }
+
+  return {
+    url: server.url,
+    log: gateway.log,
+    close: server.close,
+    inject: (fault) => gateway.faults.add(fault),
+    call<Name extends OperationName>(operation: Name, input: InputOf<Name>, where?: Where) {
+      const output = getOperation("either", operation).run(input, enter(where));
+      return detach(output, (date) => new Date(date)) as OutputOf<Name>;
+    },
+    setAlarm(name, state) {
+      changeSurroundings(() => environment.firingAlarms[state === "ALARM" ? "add" : "delete"](name));
+    },
+    setImage(image, behaviour) {
+      changeSurroundings(() => environment.images.set(image, behaviour));
+    },
+    setServiceTraits(address, traits, where) {
+      const service = getService(enter(where), address);
+      service.hasShortArn = traits.shortArn ?? service.hasShortArn;
+      service.predatesClusterFallback = traits.predatesClusterFallback ?? service.predatesClusterFallback;
+      for (const [key, value] of Object.entries(traits.awsTags ?? {})) service.tags.set(key, value);
+    },
+    appSpec: (deploymentId, where) =>
+      parseAppSpec(getRelease(enter(where), deploymentId).revision?.content ?? ""),
+  };
+}
