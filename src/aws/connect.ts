@@ -36,6 +36,7 @@ export function connect(
     log,
     random,
     secrets: new Secrets(),
+    failing: new Set(),
     readOnly: settings.readOnly ?? false,
     maxRetries: async () => (await configuration()).maxRetries,
   };

@@ -12,18 +12,23 @@ export interface RetryContext {
   readonly log: (message: string) => void;
   readonly random: () => number;
   readonly secrets: Secrets;
+  /** Actions that have used up a caller's patience, and have not succeeded since. */
+  readonly failing: Set<string>;
   maxRetries(): Promise<number>;
 }
 
 const FIRST_BACKOFF_MS = 100;
 /** A deadline means an apply, which should outlast an outage. Without one, someone is watching a plan. */
 const LONGEST_BACKOFF_MS = { withDeadline: 20_000, without: 5_000 };
-/** How long anything but throttling is retried when there is no deadline. */
-const PATIENCE_MS = 10_000;
+/**
+ * How long anything but throttling is retried when there is no deadline. Core goes on to the next
+ * resource after an error, so a fleet would otherwise sit through the same outage many times.
+ */
+const PATIENCE_MS = { first: 10_000, again: 300 };
 
 /** Runs `attempt` until it succeeds or may not be repeated, with full-jitter back-off in between. */
 export async function withRetries<T>(
-  { clock, log, random, secrets, maxRetries }: RetryContext,
+  { clock, log, random, secrets, failing, maxRetries }: RetryContext,
   { action, effect }: { readonly action: string; readonly effect: Effect },
   { signal, deadline }: Limits,
   attempt: () => Promise<T>,
@@ -44,7 +49,9 @@ export async function withRetries<T>(
     if (signal.aborted) throw failure(stoppedBeforeSending());
     let setback: Setback;
     try {
-      return await attempt();
+      const result = await attempt();
+      failing.delete(action);
+      return result;
     } catch (thrown) {
       setback = setbackOf(thrown);
     }
@@ -53,10 +60,13 @@ export async function withRetries<T>(
     const repeatable = setback.transient && !(mayHaveWritten && effect === "unrepeatable");
     if (!repeatable || retries >= (await maxRetries())) throw failure(setback);
 
-    outOfPatienceAt =
-      setback.failure === "throttled" ? undefined : (outOfPatienceAt ?? clock.now() + PATIENCE_MS);
+    if (setback.failure === "throttled") outOfPatienceAt = undefined;
+    else outOfPatienceAt ??= clock.now() + PATIENCE_MS[failing.has(action) ? "again" : "first"];
     const timeLeft = (deadline ?? outOfPatienceAt ?? Number.POSITIVE_INFINITY) - clock.now();
-    if (timeLeft <= 0) throw failure(setback);
+    if (timeLeft <= 0) {
+      if (deadline === undefined) failing.add(action);
+      throw failure(setback);
+    }
 
     setback.jitter ??= random();
     const backoff = setback.jitter * Math.min(longestBackoff, FIRST_BACKOFF_MS * 2 ** retries);

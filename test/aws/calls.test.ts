@@ -76,6 +76,21 @@ test("a throttle is retried even for UpdateService, 25 times unless max_retries 
   assert.equal(await attempts(open({ credentials: KEYS, maxRetries: 0, env: { AWS_MAX_ATTEMPTS: "4" } })), 1);
 });
 
+test("an outage is waited for once, not once for each service, until a call succeeds", async (t) => {
+  const { script, open } = await world(t);
+  const aws = open();
+  script.otherwise = serverError;
+  const secondsToFail = async () => {
+    const start = aws.clock.now();
+    await failureOf(aws.ecs.listTasks({}, limits));
+    return (aws.clock.now() - start) / 1000;
+  };
+  assert.deepEqual([await secondsToFail(), await secondsToFail()], [10, 0.3]);
+  script.next.push(json({}));
+  await aws.ecs.listTasks({}, limits);
+  assert.equal(await secondsToFail(), 10);
+});
+
 test("a deadline replaces the ten seconds, and no retry starts after it", async (t) => {
   const { script, open } = await world(t);
   const aws = open({ credentials: KEYS, maxRetries: 100 });
