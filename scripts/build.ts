@@ -11,6 +11,8 @@ import {
 } from "node:fs";
 import { basename, join } from "node:path";
 import * as esbuild from "esbuild";
+import { LICENCES_FILE } from "../src/install/packages.ts";
+import { licencesOf } from "./lib/licences.ts";
 import { withLock } from "./lib/lock.ts";
 import { CACHE, DIST, PROGRAM, ROOT } from "./lib/paths.ts";
 
@@ -55,6 +57,7 @@ export async function build(): Promise<void> {
   const [mainChunk = ""] =
     Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint === MAIN) ?? [];
   files.set(basename(PROGRAM), await buildLauncher(basename(mainChunk)));
+  files.set(LICENCES_FILE, licencesOf(metafile));
   await publish(files);
 }
 

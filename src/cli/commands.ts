@@ -5,6 +5,7 @@ type Command = (args: string[]) => Promise<number>;
 
 const COMMANDS = new Map<string, () => Promise<Command>>([
   ["install", async () => (await import("./install.ts")).runInstall],
+  ["adopt", async () => (await import("./adopt.ts")).runAdopt],
   ["sim", async () => (await import("./sim.ts")).runSim],
   ["--debug", async () => (await import("./provider.ts")).runDebug],
 ]);

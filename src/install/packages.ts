@@ -14,6 +14,11 @@ export interface Package {
   readonly files: readonly PackageFile[];
 }
 
+/** Defined only in a release's executables, which have no files beside them. */
+declare const EMBEDDED_LICENCES: string | undefined;
+
+export const LICENCES_FILE = "LICENSES.txt";
+
 const UNIX_PLATFORMS = ["darwin_amd64", "darwin_arm64", "linux_amd64", "linux_arm64"];
 
 // Core quotes the first line of stdout when a provider does not start.
@@ -34,14 +39,33 @@ export function currentPlatform(): string {
   return `${os}_${goNames[process.arch] ?? process.arch}`;
 }
 
-/**
- * The running program as provider packages. Those for Linux and macOS are the same bytes wherever they are
- * written, so the one hash that `init` puts in a lock file holds for them all.
- */
+/** The running program as provider packages. */
 export function packagesOfThisProgram(): Package[] {
+  return typeof EMBEDDED_LICENCES === "string"
+    ? [executablePackage(currentPlatform(), readFileSync(process.execPath), EMBEDDED_LICENCES)]
+    : scriptPackages();
+}
+
+/** What a release's zip holds and what its executable installs, which have to hash alike. */
+export function executablePackage(platform: string, executable: Uint8Array, licences: string): Package {
+  const name = platform.startsWith("windows_") ? `${EXECUTABLE}.exe` : EXECUTABLE;
+  return {
+    platform,
+    files: [
+      { name, content: executable, executable: true },
+      { name: LICENCES_FILE, content: licences },
+    ],
+  };
+}
+
+/**
+ * The packages for Linux and macOS are the same bytes wherever they are written, so the one hash that `init`
+ * puts in a lock file holds for them all.
+ */
+function scriptPackages(): Package[] {
   const folder = dirname(realpathSync(process.argv[1] ?? ""));
   const library = readdirSync(folder)
-    .filter((name) => /\.(cjs|txt)$/.test(name))
+    .filter((name) => name.endsWith(".cjs") || name === LICENCES_FILE)
     .map((name) => ({ name: `lib/${name}`, content: readFileSync(join(folder, name)) }));
 
   const platforms = new Set([...UNIX_PLATFORMS, "windows_amd64", currentPlatform()]);

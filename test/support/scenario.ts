@@ -1,8 +1,11 @@
 import { test } from "node:test";
-import { seedDemo, startSimulator } from "../../src/simulator/index.ts";
+import {
+  type Simulator,
+  type SimulatorOptions,
+  seedDemo,
+  startSimulator,
+} from "../../src/simulator/index.ts";
 import { Terraform, type TerraformOptions } from "./terraform.ts";
-
-type Simulator = Awaited<ReturnType<typeof startSimulator>>;
 
 export interface Stage {
   readonly tf: Terraform;
@@ -10,7 +13,7 @@ export interface Stage {
 }
 
 export interface ScenarioOptions extends Omit<TerraformOptions, "endpoint"> {
-  readonly simulator?: Parameters<typeof startSimulator>[0];
+  readonly simulator?: SimulatorOptions;
   readonly timeout?: number;
 }
 
@@ -29,7 +32,7 @@ export function scenario(
   test(name, { timeout }, async (t) => {
     const sim = await startSimulator(simulator);
     t.after(() => sim.close());
-    await seedDemo(sim);
+    seedDemo(sim);
     const tf = await Terraform.create({ ...terraform, endpoint: sim.url });
     t.after(() => tf.close());
 

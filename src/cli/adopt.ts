@@ -1,0 +1,70 @@
+import { relative, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { type Adoption, adopt, undo } from "../install/adopt/adopt.ts";
+import { Refusal } from "../install/refusal.ts";
+
+const HELP = `Usage: ecsteady adopt [DIR] [--undo]
+
+Switches every aws_ecs_service under DIR (by default, here) to ecsteady, also in the
+modules that are called from there, by writing an ecsteady_override.tf beside it.
+It changes no other file. Run "init" first, so that remote modules are downloaded.
+
+  --undo   Remove those files, which switches back to hashicorp/aws`;
+
+const OPTIONS = { undo: { type: "boolean" }, help: { type: "boolean", short: "h" } } as const;
+
+export async function runAdopt(args: string[]): Promise<number> {
+  const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  if (values.help) {
+    console.log(HELP);
+    return 0;
+  }
+  if (positionals.length > 1)
+    throw new Refusal("It takes one folder. Name one above them all, or run it for each.");
+
+  const top = resolve(positionals[0] ?? ".");
+  const paragraphs = values.undo ? describeUndo(top, undo(top)) : describeAdoption(top, adopt(top));
+  console.log(paragraphs.filter(Boolean).join("\n\n"));
+  return 0;
+}
+
+function describeAdoption(
+  top: string,
+  { overrides, removed, missingProviders, notDownloaded }: Adoption,
+): string[] {
+  const files = [
+    ...overrides.flatMap(({ file, services }) => [
+      `Wrote ${shown(file)}`,
+      ...services.map((name) => `  aws_ecs_service.${name}`),
+    ]),
+    ...removed.map((file) => `Removed ${shown(file)}`),
+  ];
+  const unseen = notDownloaded.map(
+    ({ dir, key }) =>
+      `Warning: module "${key}" of ${shown(dir)} is not installed, so any services in it were not switched. ` +
+      'Run "init" there, then "ecsteady adopt" again.',
+  );
+  if (overrides.length === 0) {
+    return [files.join("\n"), ...unseen, `There is no aws_ecs_service to switch under ${top}.`];
+  }
+  return [
+    files.join("\n"),
+    ...unseen,
+    ...missingProviders.map(({ dir, block }) => `Add this to a file in ${shown(dir)}:\n\n${block}`),
+    'Now run "init" and "plan", which should show no changes. A module that is downloaded again loses its\n' +
+      'override, so a pipeline runs "ecsteady adopt" after each "init". "ecsteady adopt --undo" goes back.',
+  ];
+}
+
+function describeUndo(top: string, removed: readonly string[]): string[] {
+  if (removed.length === 0) return [`"ecsteady adopt" has written nothing under ${top}.`];
+  return [
+    removed.map((file) => `Removed ${shown(file)}`).join("\n"),
+    'Remove any provider "ecs" block that you added for them, then run "init" and "apply". Keep the provider\n' +
+      "installed until that apply has handed the state back to hashicorp/aws.",
+  ];
+}
+
+function shown(path: string): string {
+  return relative(process.cwd(), path) || "this folder";
+}

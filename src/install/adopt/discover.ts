@@ -1,0 +1,82 @@
+// Finds the modules under a folder, and those that they call.
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { textNamed } from "../hcl.ts";
+import { Refusal } from "../refusal.ts";
+import { type Block, type Dialect, type Module, readModule } from "./module.ts";
+
+export interface ModuleNode extends Module {
+  /** Where each call leads. A remote module is downloaded once for every address at which it is called. */
+  readonly callees: Map<Block, Set<ModuleNode>>;
+  /** False for a root module. */
+  isCalled: boolean;
+}
+
+export interface Discovery {
+  readonly modules: readonly ModuleNode[];
+  /** Remote modules that `init` has yet to download. */
+  readonly notDownloaded: readonly { readonly root: ModuleNode; readonly key: string }[];
+}
+
+export function discover(top: string, dialect: Dialect): Discovery {
+  const nodes = new Map<string, ModuleNode>();
+  const notDownloaded: { root: ModuleNode; key: string }[] = [];
+
+  function nodeAt(path: string): ModuleNode {
+    const dir = realpathSync(path);
+    const node = nodes.get(dir) ?? { ...readModule(dir, dialect), callees: new Map(), isCalled: false };
+    nodes.set(dir, node);
+    return node;
+  }
+
+  for (const root of foldersUnder(top).map(nodeAt)) {
+    const downloads = downloadsOf(root.dir);
+    const follow = (caller: ModuleNode, ancestors: readonly ModuleNode[], keys: readonly string[]) => {
+      for (const call of caller.calls) {
+        const key = [...keys, call.name].join(".");
+        const source = textNamed(call.body, "source") ?? "";
+        const dir = /^\.\.?[/\\]/.test(source) ? resolve(caller.dir, source) : downloads.get(key);
+        if (dir === undefined || !existsSync(dir)) {
+          notDownloaded.push({ root, key });
+          continue;
+        }
+        const callee = nodeAt(dir);
+        if (callee === caller || ancestors.includes(callee)) continue;
+        callee.isCalled = true;
+        caller.callees.set(call, (caller.callees.get(call) ?? new Set()).add(callee));
+        follow(callee, [...ancestors, caller], [...keys, call.name]);
+      }
+    };
+    follow(root, [], []);
+  }
+  // A folder that turned out to be a child has no downloads of its own: its callers hold them.
+  return { modules: [...nodes.values()], notDownloaded: notDownloaded.filter(({ root }) => !root.isCalled) };
+}
+
+/** A folder and all below it, apart from hidden ones and links. */
+export function foldersUnder(dir: string): string[] {
+  const children = readdirSync(dir, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith(".") && entry.name !== "node_modules")
+    .map(({ name }) => join(dir, name))
+    .sort();
+  return [dir, ...children.flatMap(foldersUnder)];
+}
+
+/** Where `init` puts a root module's downloads. */
+export function downloadFolderOf(root: string): string {
+  return resolve(root, process.env.TF_DATA_DIR || ".terraform", "modules");
+}
+
+/** The folder of each installed module, by its key, such as `app.service`. */
+function downloadsOf(root: string): Map<string, string> {
+  const file = join(downloadFolderOf(root), "modules.json");
+  if (!existsSync(file)) return new Map();
+  try {
+    const manifest: { Modules: { Key: string; Dir: string }[] } = JSON.parse(readFileSync(file, "utf8"));
+    return new Map(manifest.Modules.map(({ Key, Dir }) => [Key, resolve(root, Dir)]));
+  } catch (fault) {
+    throw new Refusal(
+      `${file} cannot be read (${fault}). Nothing was changed. Delete it and run "init" again.`,
+    );
+  }
+}

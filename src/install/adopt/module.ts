@@ -1,0 +1,99 @@
+// What one folder's files say about services and providers.
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { type Entry, entriesNamed, parseHcl, parseJson, textNamed } from "../hcl.ts";
+import { Refusal } from "../refusal.ts";
+
+/** OpenTofu also reads .tofu files, each in place of the .tf file of the same name. */
+export type Dialect = "terraform" | "opentofu";
+
+/** Blocks as they stand after the user's own override files. */
+export interface Module {
+  readonly dir: string;
+  readonly services: readonly Block[];
+  readonly calls: readonly Block[];
+  readonly providers: readonly Entry[];
+  /** The entries of `required_providers`, by local name. */
+  readonly requirements: ReadonlyMap<string, Entry>;
+}
+
+export interface Block {
+  readonly name: string;
+  readonly body: readonly Entry[];
+  /** An override file of the user's that sets the provider and that core reads after ours, so that it wins. */
+  readonly overruledBy?: string;
+}
+
+export const OVERRIDE_FILES: Readonly<Record<Dialect, string>> = {
+  terraform: "ecsteady_override.tf",
+  opentofu: "ecsteady_override.tofu",
+};
+
+const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/;
+const OVERRIDE = /(^|_)override\.(tf|tofu)(\.json)?$/;
+const LABEL_COUNTS = { resource: 2, module: 1, provider: 1 };
+
+/** The user's files that a CLI reads, in the order in which it applies them. */
+export function filesOf(dir: string, dialect: Dialect): string[] {
+  const all = readdirSync(dir)
+    .filter((name) => CONFIGURATION.test(name) && !Object.values(OVERRIDE_FILES).includes(name))
+    .filter((name) => statSync(join(dir, name), { throwIfNoEntry: false })?.isFile());
+  const forOpenTofu = (name: string) => name.replace(/\.tf(\.json)?$/, ".tofu$1");
+  const isRead = (name: string) =>
+    forOpenTofu(name) === name
+      ? dialect === "opentofu"
+      : dialect === "terraform" || !all.includes(forOpenTofu(name));
+  const names = all.filter(isRead).sort();
+  return [...names.filter((name) => !OVERRIDE.test(name)), ...names.filter((name) => OVERRIDE.test(name))];
+}
+
+export function readModule(dir: string, dialect: Dialect): Module {
+  const services = new Map<string, Block>();
+  const calls = new Map<string, Block>();
+  const entries: Entry[] = [];
+
+  for (const file of filesOf(dir, dialect)) {
+    for (const entry of readEntries(join(dir, file))) {
+      const [first = "", second = ""] = entry.labels;
+      if (entry.name === "resource" && first === "aws_ecs_service") merge(services, second, entry, file);
+      else if (entry.name === "module") merge(calls, first, entry, file);
+      else entries.push(entry);
+    }
+  }
+
+  const requirements = entriesNamed(entries, "terraform")
+    .flatMap(({ body }) => entriesNamed(body, "required_providers"))
+    .flatMap(({ body }) => body);
+  return {
+    dir,
+    services: [...services.values()],
+    calls: [...calls.values()],
+    providers: entriesNamed(entries, "provider"),
+    requirements: new Map(requirements.map((entry) => [entry.name, entry])),
+  };
+}
+
+/** Whether a local name stands for hashicorp/aws in a module. */
+export function isAws({ requirements }: Module, localName: string | undefined): boolean {
+  const source = textNamed(requirements.get(localName ?? "")?.body ?? [], "source") ?? localName ?? "";
+  return /(^|\/)aws$/i.test(source);
+}
+
+function merge(blocks: Map<string, Block>, name: string, { body }: Entry, file: string): void {
+  const base = blocks.get(name);
+  const kept = base?.body.filter((entry) => entriesNamed(body, entry.name).length === 0) ?? [];
+  const overrules =
+    OVERRIDE.test(file) &&
+    file > OVERRIDE_FILES.terraform &&
+    body.some((entry) => /^providers?$/.test(entry.name));
+  blocks.set(name, { name, body: [...kept, ...body], overruledBy: overrules ? file : base?.overruledBy });
+}
+
+function readEntries(file: string): Entry[] {
+  const source = readFileSync(file, "utf8");
+  try {
+    return file.endsWith(".json") ? parseJson(source, LABEL_COUNTS) : parseHcl(source);
+  } catch (fault) {
+    throw new Refusal(`${file} cannot be read (${fault}). Nothing was changed. Mend it and try again.`);
+  }
+}

@@ -1,0 +1,107 @@
+// Decides what each module's override says. Every use of an `aws` configuration that leads to a service gets
+// a twin: `aws.west` becomes `ecs.west`, and `providers = { aws = aws.west }` gains `ecs = ecs.west`.
+import { join } from "node:path";
+import { type Entry, entriesNamed, textNamed } from "../hcl.ts";
+import { LOCAL_NAME, SOURCE } from "../identity.ts";
+import { Refusal } from "../refusal.ts";
+import type { ModuleNode } from "./discover.ts";
+import { type Block, isAws } from "./module.ts";
+
+/** The alias of a provider configuration; empty for the default one. */
+type Alias = string;
+
+export interface Rewiring {
+  /** The provider of each service that is switched, by the service's name. */
+  readonly services: ReadonlyMap<string, string>;
+  /** The whole `providers` argument of each module call that needs a new one. */
+  readonly calls: ReadonlyMap<string, ReadonlyMap<string, string>>;
+  /** The configurations that the module expects from its caller. */
+  readonly inherited: readonly Alias[];
+  /** The `provider "aws"` blocks, where there are any, that lack a `provider "ecs"` twin. */
+  readonly missing: readonly { readonly alias: Alias; readonly model?: Entry }[];
+  /** Whether the module names the provider at all, and so has to require it. */
+  readonly namesProvider: boolean;
+}
+
+export function rewire(module: ModuleNode): Rewiring {
+  const used = new Set<Alias>();
+
+  const services = new Map<string, string>();
+  for (const service of module.services) {
+    const provider = textNamed(service.body, "provider") ?? "aws";
+    if (!isAws(module, localNameOf(provider))) continue;
+    refuseIfOverruled(module, service);
+    services.set(service.name, twinOf(provider));
+    used.add(aliasOf(provider));
+  }
+
+  const calls = new Map<string, Map<string, string>>();
+  for (const [call, callees] of module.callees) {
+    const argument = entriesNamed(call.body, "providers")[0];
+    const passed = new Map(argument?.body.map(({ name, text }) => [name, text]));
+    for (const callee of callees) {
+      for (const alias of rewire(callee).inherited) {
+        if (passed.has(referenceTo(alias))) continue;
+        const [, provider = "aws"] =
+          [...passed].find(([key]) => isAws(callee, localNameOf(key)) && aliasOf(key) === alias) ?? [];
+        used.add(aliasOf(provider));
+        if (!argument) continue;
+        refuseIfOverruled(module, call);
+        calls.set(call.name, passed.set(referenceTo(alias), twinOf(provider)));
+      }
+    }
+  }
+
+  const configuredHere = [...used].filter((alias) => !module.isCalled || awsBlockOf(module, alias));
+  const namesProvider = services.size + calls.size + configuredHere.length > 0;
+  if (namesProvider) refuseIfNameIsTaken(module);
+  return {
+    services,
+    calls,
+    inherited: [...used].filter((alias) => !configuredHere.includes(alias) && !hasTwin(module, alias)),
+    missing: configuredHere
+      .filter((alias) => !hasTwin(module, alias))
+      .map((alias) => ({ alias, model: awsBlockOf(module, alias) })),
+    namesProvider,
+  };
+}
+
+export function referenceTo(alias: Alias): string {
+  return alias === "" ? LOCAL_NAME : `${LOCAL_NAME}.${alias}`;
+}
+
+// A reference is `aws`, `aws.west` or, in OpenTofu, `aws.by_region[each.key]`.
+const localNameOf = (reference: string) => reference.split(/[.[]/)[0] ?? "";
+const aliasOf = (reference: string) => /^[^.[]+\.([^[\s]+)/.exec(reference)?.[1] ?? "";
+const twinOf = (reference: string) => LOCAL_NAME + reference.slice(localNameOf(reference).length);
+
+function blocksWith({ providers }: ModuleNode, alias: Alias): Entry[] {
+  return providers.filter(({ body }) => (textNamed(body, "alias") ?? "") === alias);
+}
+
+function awsBlockOf(module: ModuleNode, alias: Alias): Entry | undefined {
+  // Old modules declare what they expect from their caller with a block that sets nothing.
+  const setsSomething = ({ body }: Entry) => body.some(({ name }) => name !== "alias" && name !== "version");
+  return blocksWith(module, alias).find((block) => isAws(module, block.labels[0]) && setsSomething(block));
+}
+
+function hasTwin(module: ModuleNode, alias: Alias): boolean {
+  return blocksWith(module, alias).some(({ labels }) => labels[0] === LOCAL_NAME);
+}
+
+function refuseIfOverruled({ dir }: ModuleNode, { name, overruledBy }: Block): void {
+  if (!overruledBy) return;
+  throw new Refusal(
+    `${join(dir, overruledBy)} sets the provider of "${name}", and would overrule our override file. ` +
+      `Nothing was changed. Name the ${LOCAL_NAME} provider there yourself, then try again.`,
+  );
+}
+
+function refuseIfNameIsTaken({ dir, requirements }: ModuleNode): void {
+  const source = textNamed(requirements.get(LOCAL_NAME)?.body ?? [], "source");
+  if (source === undefined || source.toLowerCase() === SOURCE) return;
+  throw new Refusal(
+    `In ${dir}, the provider name "${LOCAL_NAME}" already stands for ${source}. Nothing was changed. ` +
+      `Require ${SOURCE} there under another name, and set "provider" on each service yourself.`,
+  );
+}

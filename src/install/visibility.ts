@@ -1,0 +1,70 @@
+// Whether `init` will find a mirror, given the user's CLI configuration.
+import { readFileSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Entry, entriesNamed, parseHcl, parseJson, textNamed } from "./hcl.ts";
+import { SOURCE } from "./identity.ts";
+import { cliConfigFiles, isSearchedByDefault } from "./locations.ts";
+
+const EXCLUSION = `exclude = ["${SOURCE}"]`;
+
+/** What stands between `init` and the mirror, each with its remedy. */
+export function obstaclesTo(mirror: string): string[] {
+  const blocks = cliConfigFiles().flatMap((file) =>
+    installationBlocksIn(file).map(({ body }) => ({ file, body })),
+  );
+  if (blocks.length > 0) return blocks.flatMap(({ file, body }) => obstaclesIn(file, body, mirror));
+  if (isSearchedByDefault(mirror)) return [];
+  return [
+    `Terraform and OpenTofu do not search ${mirror} by themselves. Add this to ~/.terraformrc, or to the ` +
+      `file that TF_CLI_CONFIG_FILE names:\n\nprovider_installation {\n${mirrorBlock(mirror)}\n` +
+      `  direct {\n    ${EXCLUSION}\n  }\n}`,
+  ];
+}
+
+function obstaclesIn(file: string, methods: readonly Entry[], mirror: string): string[] {
+  const ours = methods.filter(coversUs);
+  const isListed = entriesNamed(ours, "filesystem_mirror").some(
+    ({ body }) => realPath(textNamed(body, "path") ?? "") === realPath(mirror),
+  );
+  const hidden = `The provider_installation block in ${file} hides this mirror. Add this inside it:\n\n${mirrorBlock(mirror)}`;
+  const direct =
+    `The direct block in ${file} makes "init" look for a registry at terraform.local, and fail. ` +
+    `Add this inside it:\n\n    ${EXCLUSION}`;
+  return [...(isListed ? [] : [hidden]), ...(entriesNamed(ours, "direct").length > 0 ? [direct] : [])];
+}
+
+function mirrorBlock(mirror: string): string {
+  return `  filesystem_mirror {\n    path    = ${JSON.stringify(mirror)}\n    include = ["${SOURCE}"]\n  }`;
+}
+
+function coversUs({ body }: Entry): boolean {
+  const patterns = (name: string) => textNamed(body, name)?.match(/[\w.*-]+(\/[\w*-]+)+/g) ?? [];
+  const include = patterns("include");
+  return (include.length === 0 || include.some(matchesUs)) && !patterns("exclude").some(matchesUs);
+}
+
+/** A pattern without a host stands for the public registry, and so never matches. */
+function matchesUs(pattern: string): boolean {
+  const parts = pattern.toLowerCase().split("/");
+  return SOURCE.split("/").every((part, index) => parts[index] === part || parts[index] === "*");
+}
+
+function installationBlocksIn(file: string): Entry[] {
+  try {
+    const source = readFileSync(file, "utf8");
+    return entriesNamed(
+      /^\s*\{/.test(source) ? parseJson(source) : parseHcl(source),
+      "provider_installation",
+    );
+  } catch {
+    return []; // The CLI will say what is wrong with it.
+  }
+}
+
+function realPath(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return resolve(path);
+  }
+}
