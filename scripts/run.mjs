@@ -1,9 +1,9 @@
 // Behind the npm scripts: `node scripts/run.mjs [NAME [ARGUMENT...]]` installs the dependencies if they are
 // missing, builds, and runs scripts/NAME.ts. It is plain JavaScript because a fresh clone can run no other.
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, unlinkSync } from "node:fs";
 import module from "node:module";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -38,12 +38,26 @@ function installDependencies() {
   if (status !== 0) fail("npm ci failed, so nothing was built. Mend what it reports above and try again.");
 }
 
+/**
+ * To install a git URL, npm runs `npm install` in a temporary clone. It lets --global reach that command too,
+ * which links the clone in where the package is about to be unpacked, and then deletes the clone.
+ */
+function unlinkTemporaryClone() {
+  const prefix = process.env.npm_config_global_prefix;
+  if (!prefix || !basename(root).startsWith("git-clone")) return;
+  const installed = join(prefix, process.platform === "win32" ? "" : "lib", "node_modules", "ecsteady");
+  if (!existsSync(installed) || realpathSync(installed) !== realpathSync(root)) return;
+  unlinkSync(installed);
+  mkdirSync(installed);
+}
+
 function fail(message) {
   console.error(message);
   process.exit(1);
 }
 
 if (!module.register) fail(`Building ecsteady needs Node.js 20.10 or later, and this is ${process.version}.`);
+unlinkTemporaryClone();
 if (!dependenciesMatchLockFile()) installDependencies();
 
 (await import("tsx/esm/api")).register();
