@@ -23,6 +23,10 @@ export function isWhollyKnown(value: Value | undefined): boolean {
   return value !== UNKNOWN;
 }
 
+export function pick(object: ValueObject, names: readonly string[]): ValueObject {
+  return Object.fromEntries(Object.entries(object).filter(([name]) => names.includes(name)));
+}
+
 // The readers below give "nothing" for null, unknown and any other type.
 
 export function textOf(value: Value | undefined): string | undefined {

@@ -1,0 +1,61 @@
+import type { DeploymentInfo } from "@aws-sdk/client-codedeploy";
+import type { Aws, Limits } from "../../aws/api.ts";
+import type { CodeDeployRollout, DeploymentStatus } from "../../service/rollout.ts";
+import { counted } from "../../service/words.ts";
+import { Failure } from "../failure.ts";
+import type { Run } from "../run.ts";
+
+export const ACTIVE_STATUSES = ["Created", "Queued", "InProgress", "Baking", "Ready"] as const;
+
+export async function getDeployment(aws: Aws, deploymentId: string, limits: Limits): Promise<DeploymentInfo> {
+  return (await aws.codeDeploy.getDeployment({ deploymentId }, limits)).deploymentInfo ?? { deploymentId };
+}
+
+export function hasEnded({ status }: DeploymentInfo): boolean {
+  return status === "Succeeded" || status === "Failed" || status === "Stopped";
+}
+
+export function hasMovedTraffic(info: DeploymentInfo): boolean {
+  return info.status === "Succeeded" || (!hasEnded(info) && info.instanceTerminationWaitTimeStarted === true);
+}
+
+export function statusOfRelease({ drains }: CodeDeployRollout, info: DeploymentInfo): DeploymentStatus {
+  if (drains ? info.status === "Succeeded" : hasMovedTraffic(info)) return "COMPLETED";
+  return hasEnded(info) ? "FAILED" : "IN_PROGRESS";
+}
+
+export function commandsFor(
+  id: string | undefined,
+  region: string,
+): Record<"approve" | "finish" | "rollBack", string> {
+  const which = `--region ${region} --deployment-id ${id}`;
+  return {
+    approve: `aws deploy continue-deployment ${which} --deployment-wait-type READY_WAIT`,
+    finish: `aws deploy continue-deployment ${which} --deployment-wait-type TERMINATION_WAIT`,
+    rollBack: `aws deploy stop-deployment ${which} --auto-rollback-enabled`,
+  };
+}
+
+/** Where a deployment stands, with the command that moves it on when it waits for a person. */
+export function describeStage(info: DeploymentInfo, region: string): string {
+  const { approve, finish } = commandsFor(info.deploymentId, region);
+  if (info.status === "Ready") return `needs your approval to move traffic: ${approve}`;
+  return hasMovedTraffic(info)
+    ? `has moved traffic and keeps the old tasks; to end them now: ${finish}`
+    : `is ${info.status}`;
+}
+
+/** Fails at once if a deployment will keep its old tasks for longer than the run may wait. */
+export function refuseHopelessWait(run: Run, info: DeploymentInfo, whyWaiting: string): void {
+  const termination = info.blueGreenDeploymentConfiguration?.terminateBlueInstancesOnDeploymentSuccess;
+  const minutes = termination?.terminationWaitTimeInMinutes ?? 0;
+  // The wait began after the deployment did, so at least this much of it is left.
+  const age = Math.max(Date.now() - (info.createTime?.getTime() ?? Date.now()), 0);
+  if (hasEnded(info) || minutes * 60_000 - age <= run.remainingMs) return;
+  const { finish, rollBack } = commandsFor(info.deploymentId, run.aws.region);
+  throw new Failure(`CodeDeploy deployment ${info.deploymentId} of ${run.subject} will not end in time`, [
+    `${whyWaiting} It keeps the old tasks for ${counted(minutes, "minute")} after traffic has moved, which is past the update timeout.`,
+    `${hasMovedTraffic(info) ? "End it now" : "End it once traffic has moved"} with:\n  ${finish}\nor roll it back with:\n  ${rollBack}`,
+    "Then apply again. A longer timeouts { update } also lets the apply wait it out.",
+  ]);
+}

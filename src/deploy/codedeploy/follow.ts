@@ -1,0 +1,78 @@
+import type { DeploymentInfo } from "@aws-sdk/client-codedeploy";
+import type { Service, TaskSet } from "@aws-sdk/client-ecs";
+import { primaryTaskSet } from "../../service/live.ts";
+import type { CodeDeployRollout } from "../../service/rollout.ts";
+import { counted, printable } from "../../service/words.ts";
+import { gatherEvidence, whatRuns } from "../evidence.ts";
+import { type Failure, RolloutFailure } from "../failure.ts";
+import { type Run, STALE_MS } from "../run.ts";
+import {
+  describeStage,
+  getDeployment,
+  hasMovedTraffic,
+  refuseHopelessWait,
+  statusOfRelease,
+} from "./deployments.ts";
+
+/** Follows our deployment until traffic has moved, or until the old tasks have ended when they must. */
+export async function followRelease(run: Run, rollout: CodeDeployRollout): Promise<void> {
+  let taskSet: TaskSet | undefined;
+  for await (const _ of run.polls()) {
+    const info = await getDeployment(run.aws, rollout.id, run.limits);
+    if (hasMovedTraffic(info)) await awaitPrimary(run, rollout.id);
+    else await run.read();
+    taskSet = run.current.taskSets?.find(({ externalId }) => externalId === rollout.id) ?? taskSet;
+
+    const status = statusOfRelease(rollout, info);
+    if (status === "FAILED") throw await explainFailure(run, info, taskSet);
+    if (status === "COMPLETED") break;
+    if (hasMovedTraffic(info)) {
+      refuseHopelessWait(
+        run,
+        info,
+        "The new tasks serve traffic, but the old ones hold a subnet or security group that this change removes.",
+      );
+    }
+    const tasks = `${taskSet?.runningCount ?? 0} of ${counted(run.current.desiredCount ?? 0, "new task")} running`;
+    run.progress.status(
+      `${tasks}, CodeDeploy deployment ${rollout.id} ${describeStage(info, run.aws.region)}`,
+    );
+  }
+  run.rollout = undefined;
+}
+
+/** Reads until ECS shows what a deployment that has moved traffic put there. */
+export async function awaitPrimary(
+  run: Run,
+  deploymentId: string | undefined,
+  forMs = STALE_MS,
+): Promise<void> {
+  const shows = (service: Service): boolean => primaryTaskSet(service)?.externalId === deploymentId;
+  for await (const _ of run.polls(forMs)) {
+    if (shows(await run.read())) return;
+  }
+}
+
+async function explainFailure(
+  run: Run,
+  info: DeploymentInfo,
+  taskSet: TaskSet | undefined,
+): Promise<Failure> {
+  const ours = [info.deploymentId, taskSet?.id];
+  const { findings, whereToLook } = await gatherEvidence(run, ({ startedBy, stopCode }) =>
+    taskSet ? ours.includes(startedBy) : stopCode !== "ServiceSchedulerInitiated",
+  );
+  const { errorInformation: cause, rollbackInfo: rollback } = info;
+  const outcome = info.status === "Stopped" ? "was stopped" : "failed";
+  const rolledBack = rollback?.rollbackDeploymentId ? " and rolled back" : "";
+  const said = [cause && `${cause.code}: ${cause.message}`, rollback?.rollbackMessage];
+  return new RolloutFailure(
+    `CodeDeploy deployment ${info.deploymentId} of ${run.subject} ${outcome}${rolledBack}`,
+    [
+      said.flatMap((each) => (each ? printable(each) : [])).join("\n"),
+      ...findings,
+      whatRuns(run.current),
+      `${whereToLook}, fix it and apply again.`,
+    ],
+  );
+}

@@ -1,0 +1,137 @@
+import { AwsError } from "../aws/errors.ts";
+import { commandsFor } from "./codedeploy/deployments.ts";
+import { stopRelease } from "./codedeploy/release.ts";
+import { gatherEvidence, whatRuns } from "./evidence.ts";
+import { Failure, Halt, RolloutFailure } from "./failure.ts";
+import { findRecord, isUnfinished } from "./records.ts";
+import { explainAwsError } from "./refusal.ts";
+import type { Run } from "./run.ts";
+import { brief, optional } from "./settling.ts";
+
+export interface Ending {
+  readonly operation: "create" | "update" | "delete";
+  readonly rollsBackOnInterrupt: boolean;
+}
+
+/** Turns whatever ended a run into words, and brings `run.service` up to date so that state can be true. */
+export async function conclude(run: Run, thrown: unknown, ending: Ending): Promise<Failure> {
+  if (thrown instanceof Failure) return thrown;
+  if (!(thrown instanceof AwsError || thrown instanceof Halt)) {
+    return new Failure(`ecsteady failed on ${run.subject}`, [
+      thrown instanceof Error ? (thrown.stack ?? thrown.message) : String(thrown),
+      "This is a fault in the provider; please report it. State holds what was last read.",
+    ]);
+  }
+  const wasCutShort =
+    thrown instanceof Halt || (["unsent", "uncertain"].includes(thrown.failure) && run.halt);
+  const interrupted = wasCutShort && run.halt?.why === "interrupted";
+  const rollback = interrupted && ending.rollsBackOnInterrupt ? await rollBack(run) : undefined;
+  await lastLook(run, rollback?.isStarted === true);
+
+  const standing = run.service && ending.operation !== "delete" ? whatRuns(run.service) : "";
+  if (rollback?.isStarted) {
+    return new RolloutFailure(`The deployment of ${run.subject} was interrupted and is rolling back`, [
+      "sigint_rollback is on, so the unfinished deployment was stopped.",
+      standing,
+      "Apply again to deploy it once more.",
+    ]);
+  }
+  if (interrupted) {
+    return new Failure(`The ${ending.operation} of ${run.subject} was interrupted`, [
+      rollback?.whyNot ?? "",
+      standing,
+      whatNext(run, ending),
+    ]);
+  }
+  if (!wasCutShort && thrown instanceof AwsError) {
+    return explainAwsError(
+      thrown,
+      `${ending.operation} ${run.subject}`,
+      `${standing} ${whatWasDone(run, thrown)}`.trim(),
+    );
+  }
+  return explainTimeout(run, ending, standing, thrown instanceof AwsError ? thrown : undefined);
+}
+
+async function lastLook(run: Run, believesAnything: boolean): Promise<void> {
+  if (!run.service) return;
+  const service = await optional(run.glance(brief(run)));
+  if (service && (believesAnything || run.isFresh(service))) run.believe(service);
+}
+
+/** Only our own deployment, and only while it is unfinished. */
+async function rollBack(run: Run): Promise<{ isStarted: boolean; whyNot?: string } | undefined> {
+  const { rollout } = run;
+  try {
+    if (rollout?.kind === "codedeploy") {
+      await stopRelease(run, rollout.id);
+      return { isStarted: true };
+    }
+    if (rollout?.kind !== "ecs" || rollout.previous === undefined) return undefined;
+    const record = await findRecord(run.aws, run.address, rollout.id, brief(run));
+    if (!record)
+      return {
+        isStarted: false,
+        whyNot: "It was not rolled back: ecs:ListServiceDeployments shows no record of it.",
+      };
+    if (!isUnfinished(record)) return undefined;
+    const { serviceDeploymentArn } = record;
+    await run.aws.ecs.stopServiceDeployment({ serviceDeploymentArn, stopType: "ROLLBACK" }, brief(run));
+    return { isStarted: true };
+  } catch (thrown) {
+    if (!(thrown instanceof AwsError)) throw thrown;
+    return { isStarted: false, whyNot: `It was not rolled back: ${thrown.action} failed: ${thrown.message}` };
+  }
+}
+
+async function explainTimeout(
+  run: Run,
+  ending: Ending,
+  standing: string,
+  last: AwsError | undefined,
+): Promise<Failure> {
+  const { rollout } = run;
+  const taskSet = run.service?.taskSets?.find(
+    ({ externalId }) => rollout?.kind === "codedeploy" && externalId === rollout.id,
+  );
+  const ours = rollout && rollout.kind !== "steady" ? [rollout.id, taskSet?.id] : undefined;
+  const evidence =
+    rollout &&
+    (await gatherEvidence(
+      run,
+      (task) => ours?.includes(task.startedBy) ?? task.stopCode !== "ServiceSchedulerInitiated",
+    ));
+  const { lastStatus } = run.progress;
+  const seconds = run.timeoutMs / 1000;
+  const limit = seconds % 60 === 0 ? `${seconds / 60}m` : `${seconds}s`;
+  const isWaitedFor = rollout && ending.operation === "create";
+  return new Failure(
+    isWaitedFor
+      ? `The ${run.subject} is not steady yet after ${limit}`
+      : `The ${ending.operation} of ${run.subject} timed out after ${limit}`,
+    [
+      lastStatus
+        ? `Last seen: ${lastStatus}`
+        : last
+          ? `${last.action} had not succeeded: ${last.message}`
+          : "",
+      ...(evidence?.findings ?? []),
+      standing,
+      `${whatNext(run, ending)} To allow more time, raise timeouts { ${ending.operation} }.`,
+    ],
+  );
+}
+
+function whatNext(run: Run, { operation }: Ending): string {
+  if (operation === "delete") return `${run.wrote ? "ECS goes on draining it. " : ""}Apply again to finish.`;
+  if (!run.rollout)
+    return run.wrote ? "State holds what was done. Apply again to finish." : "Nothing was changed.";
+  const resume = "The deployment goes on in AWS, and the next apply resumes the wait.";
+  if (run.rollout.kind !== "codedeploy") return resume;
+  return `To give it up instead of waiting:\n  ${commandsFor(run.rollout.id, run.aws.region).rollBack}\n${resume}`;
+}
+
+function whatWasDone(run: Run, { failure }: AwsError): string {
+  if (run.wrote) return "State holds the steps that were done.";
+  return failure === "uncertain" ? "" : "Nothing was changed.";
+}

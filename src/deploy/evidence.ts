@@ -1,0 +1,100 @@
+import type { Service, Task } from "@aws-sdk/client-ecs";
+import { liveSpec, primaryDeployment, primaryTaskSet } from "../service/live.ts";
+import { shortName } from "../service/names.ts";
+import { counted, printable } from "../service/words.ts";
+import type { Run } from "./run.ts";
+import { brief, optional } from "./settling.ts";
+
+export interface Evidence {
+  /** Why tasks stopped and what ECS said, as paragraphs. */
+  readonly findings: readonly string[];
+  /** A sentence that says where to look for the cause. */
+  readonly whereToLook: string;
+}
+
+const MOST_REASONS = 5;
+const MOST_EVENTS = 4;
+const ROUTINE_EVENT =
+  /has (started|stopped) \d+|steady state|registered \d+ (target|instance)|begun draining|deployment completed/;
+
+/** Why the tasks that `isOurs` picks stopped. It never fails: that would hide the real error. */
+export async function gatherEvidence(run: Run, isOurs: (task: Task) => boolean): Promise<Evidence> {
+  const stopped = await stoppedTasks(run);
+  const failed = (stopped ?? []).filter(
+    (task) => isOurs(task) && !/^Scaling activity/.test(task.stoppedReason ?? ""),
+  );
+  const logGroup = failed[0] && (await logGroupOf(run, failed[0]));
+  const unreadable = "The stopped tasks could not be read; that needs ecs:ListTasks and ecs:DescribeTasks.";
+  return {
+    findings: [stopped ? groupedReasons(failed) : unreadable, tellingEvents(run)],
+    whereToLook: logGroup ? `Look in log group ${printable(logGroup)} for the cause` : "Find the cause",
+  };
+}
+
+async function stoppedTasks(run: Run): Promise<Task[] | undefined> {
+  const { cluster, name } = run.address;
+  const query = { cluster, serviceName: name, desiredStatus: "STOPPED" } as const;
+  const listed = await optional(run.aws.ecs.listTasks(query, brief(run)));
+  if (!listed?.taskArns?.length) return listed && [];
+  const described = await optional(
+    run.aws.ecs.describeTasks({ cluster, tasks: listed.taskArns }, brief(run)),
+  );
+  return described && (described.tasks ?? []);
+}
+
+function groupedReasons(tasks: readonly Task[]): string {
+  const counts = new Map<string, number>();
+  for (const task of tasks) {
+    const line = `of ${shortName(task.taskDefinitionArn ?? "")} stopped: ${reasonOf(task)}`;
+    counts.set(line, (counts.get(line) ?? 0) + 1);
+  }
+  const commonest = [...counts].sort(([, a], [, b]) => b - a).slice(0, MOST_REASONS);
+  return commonest.map(([line, count]) => printable(`${counted(count, "task")} ${line}`)).join("\n");
+}
+
+function reasonOf({ stoppedReason = "no reason given", stopCode, containers = [] }: Task): string {
+  const ofContainers = containers.flatMap(({ name, exitCode, reason }) => {
+    const exit = exitCode === undefined ? "failed" : `exited with code ${exitCode}`;
+    const why = reason && !stoppedReason.includes(reason) ? ` (${reason})` : "";
+    return exitCode !== undefined || why ? [`container "${name}" ${exit}${why}`] : [];
+  });
+  const ofTask = `${stoppedReason.replace(/\.$/, "")}${stopCode ? ` (${stopCode})` : ""}`;
+  return `${[ofTask, ...ofContainers].join("; ")}.`;
+}
+
+function tellingEvents(run: Run): string {
+  // A resumed wait began after the events that explain it.
+  const events = run.wrote ? run.progress.newEvents : (run.service?.events ?? []).slice(0, 20).reverse();
+  const messages = events
+    .map(({ message = "" }) => printable(message))
+    .filter((each) => !ROUTINE_EVENT.test(each));
+  const latest = [...new Set(messages)].slice(-MOST_EVENTS);
+  return latest.length > 0 ? `ECS said:\n${latest.map((message) => `- ${message}`).join("\n")}` : "";
+}
+
+async function logGroupOf(
+  run: Run,
+  { taskDefinitionArn, containers = [] }: Task,
+): Promise<string | undefined> {
+  const described = await optional(
+    run.aws.ecs.describeTaskDefinition({ taskDefinition: taskDefinitionArn }, brief(run)),
+  );
+  const definitions = described?.taskDefinition?.containerDefinitions ?? [];
+  const culprit = containers.find(({ exitCode }) => exitCode)?.name;
+  return definitions.find(({ name }) => name === culprit)?.logConfiguration?.options?.["awslogs-group"];
+}
+
+/** "The service is on web:41, which runs 2 of 2 tasks." */
+export function whatRuns(service: Service): string {
+  const revision = liveSpec(service).task_definition;
+  const primary = primaryTaskSet(service) ?? primaryDeployment(service);
+  const running = primary?.runningCount ?? service.runningCount ?? 0;
+  const tasks = `${running} of ${counted(service.desiredCount ?? 0, "task")}`;
+  if (!revision) return `The service runs ${tasks}.`;
+  const others = (service.deployments ?? []).filter((each) => each !== primary && each.runningCount);
+  const rest = others.map(
+    ({ taskDefinition = "", runningCount = 0 }) =>
+      ` ${shortName(taskDefinition)} still runs ${counted(runningCount, "task")}.`,
+  );
+  return printable(`The service is on ${shortName(revision)}, which runs ${tasks}.${rest.join("")}`);
+}

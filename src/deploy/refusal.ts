@@ -1,0 +1,25 @@
+import type { AwsError, AwsFailure } from "../aws/errors.ts";
+import { Failure } from "./failure.ts";
+
+const ADVICE: Readonly<Record<AwsFailure, (action: string) => string>> = {
+  refused: () => "Correct what AWS objects to, and run again.",
+  denied: (action) => `Allow ${action} for these credentials, and run again.`,
+  credentials: () => "",
+  throttled: () =>
+    "The account is over its request rate. Run again when it is quieter, or lower -parallelism.",
+  uncertain: () => "It is safe to run again.",
+  unsent: () => "It is safe to run again.",
+  "read-only": () => 'Remove read_only from provider "ecs" to let it write.',
+};
+
+/** `doing` completes "Could not …"; `standing` says where things stand. */
+export function explainAwsError(cause: AwsError, doing: string, standing: string): Failure {
+  // One summary lets core fold the same complaint about every service into one.
+  if (cause.failure === "credentials") return new Failure("AWS credentials are not usable", [cause.message]);
+  const code = cause.failure === "read-only" ? "" : ` failed with ${cause.code}`;
+  return new Failure(`Could not ${doing}`, [
+    `${cause.action}${code}: ${cause.message}`,
+    standing,
+    ADVICE[cause.failure](cause.action),
+  ]);
+}

@@ -1,0 +1,128 @@
+import type { Service } from "@aws-sdk/client-ecs";
+import type { ReleaseOptions } from "../service/appspec.ts";
+import { type Change, fieldsWithEffect } from "../service/change.ts";
+import { type Facts, UNAVAILABLE } from "../service/facts.ts";
+import { liveSpec, primaryDeployment } from "../service/live.ts";
+import { isBareFamily, shortName } from "../service/names.ts";
+import type { Controller, Spec } from "../service/spec.ts";
+import { aim, type FieldStep, type Step, stepsFor, unmet } from "../service/steps.ts";
+import { findGroup, findHooks, refuseInactiveRevision } from "./codedeploy/prepare.ts";
+import { type Release, release } from "./codedeploy/release.ts";
+import { awaitRollout, awaitSteady } from "./follow.ts";
+import { type Lookups, latestRevision } from "./lookups.ts";
+import { retag } from "./retag.ts";
+import type { Run } from "./run.ts";
+import { notHeldFailure, sendUpdate } from "./send-update.ts";
+import { optional } from "./settling.ts";
+
+export interface UpdateJob {
+  readonly change: Change;
+  readonly facts: Facts;
+  readonly wait: boolean;
+  readonly lookups: Lookups;
+  readonly codeDeploy: ReleaseOptions;
+}
+
+const NO_FIELDS: FieldStep = { kind: "codedeploy", fields: [], redeploy: false };
+
+/** Takes the live service through a change. `run.rollout` holds what an earlier apply left unfinished. */
+export async function updateService(run: Run, planned: UpdateJob): Promise<void> {
+  const job: UpdateJob = {
+    ...planned,
+    change: { ...planned.change, after: await withRevision(run, planned.change) },
+    // The plan has made sure of the target groups, and a deployment may swap them at any time.
+    facts: { ...planned.facts, targetGroups: UNAVAILABLE },
+  };
+  await readBeforeWriting(run, job);
+  const steps = stepsFor(job.change, liveSpec(run.current));
+  const releaseStep = steps.find((step): step is FieldStep => step.kind === "codedeploy");
+  const prepared = await prepareRelease(run, job, releaseStep);
+  if (prepared && !releaseStep) await release(run, prepared);
+
+  for (const step of steps) await take(run, job, step, prepared);
+
+  if (job.wait && (run.rollout || steps.some(({ kind }) => kind === "update"))) await awaitRollout(run);
+  run.rollout = undefined;
+  if (job.wait || prepared) refuseLostFields(run, job);
+}
+
+/** Pins a bare family to its revision now, which may be one that this apply registered. */
+async function withRevision(run: Run, { after, fields }: Change): Promise<Spec> {
+  if (!fields.includes("task_definition") || !isBareFamily(after.task_definition)) return after;
+  const latest = await optional(latestRevision(run.aws, shortName(after.task_definition), run.limits));
+  return { ...after, task_definition: latest || after.task_definition };
+}
+
+/** A read that says a rollout is no longer needed may be stale, so it has to say so for a while. */
+async function readBeforeWriting(run: Run, job: UpdateJob): Promise<void> {
+  const restarting = fieldsWithEffect(job.change, "restart");
+  for await (const _ of run.polls(2000)) {
+    await run.read();
+    if (unmetRestarts(run, job).length === restarting.length) return;
+  }
+}
+
+function unmetRestarts(run: Run, { change, facts }: UpdateJob): string[] {
+  const wanted = { target: change.after, fields: fieldsWithEffect(change, "restart"), redeploy: false };
+  return unmet(wanted, liveSpec(run.current), facts);
+}
+
+/** Steady state is also what someone else's rollback looks like. */
+function refuseLostFields(run: Run, job: UpdateJob): void {
+  const isExternal = run.current.deploymentController?.type === "EXTERNAL";
+  const lost = isExternal ? [] : unmetRestarts(run, job);
+  if (lost.length > 0) throw notHeldFailure(run, lost);
+}
+
+/** Finds out everything that could refuse a release before anything is written. */
+async function prepareRelease(
+  run: Run,
+  job: UpdateJob,
+  step: FieldStep | undefined,
+): Promise<Release | undefined> {
+  if (!step && run.rollout?.kind !== "codedeploy") return undefined;
+  const prepared: Release = {
+    group: await findGroup(run, job.lookups, job.codeDeploy.group),
+    options: job.codeDeploy,
+    aim: () => aim(step ?? NO_FIELDS, job.change.after, liveSpec(run.current), job.facts),
+  };
+  if (step) {
+    await refuseInactiveRevision(run, prepared.aim());
+    await findHooks(run, prepared.group, job.codeDeploy);
+  }
+  return prepared;
+}
+
+async function take(run: Run, job: UpdateJob, step: Step, prepared: Release | undefined): Promise<void> {
+  switch (step.kind) {
+    case "tag":
+      return retag(run, step);
+    case "controller":
+      return switchController(run, step.to, job.facts);
+    case "codedeploy":
+      return prepared && release(run, prepared);
+    case "update": {
+      const aimed = aim(step, job.change.after, liveSpec(run.current), job.facts);
+      if (aimed.fields.length > 0 || aimed.redeploy) await sendUpdate(run, aimed, job.facts);
+    }
+  }
+}
+
+/** ECS changes a controller only between deployments, and judges the rest of that call by the new one's rules. */
+async function switchController(run: Run, type: Controller, facts: Facts): Promise<void> {
+  if (run.rollout?.kind === "ecs") await awaitRollout(run);
+  if (!isBetweenDeployments(run.current)) await awaitSteady(run, isBetweenDeployments);
+  const target = { ...liveSpec(run.current), deployment_controller: { type } };
+  await sendUpdate(run, { target, fields: ["deployment_controller"], redeploy: false }, facts);
+  // A service that leaves EXTERNAL has nothing to run until the next step gives it a task definition.
+  if (target.task_definition && !isBetweenDeployments(run.current))
+    await awaitSteady(run, isBetweenDeployments);
+}
+
+function isBetweenDeployments(service: Service): boolean {
+  if (service.deploymentController?.type === "EXTERNAL") return true;
+  const running = (service.taskSets ?? []).filter(({ status }) => status !== "DRAINING");
+  const isRolling =
+    primaryDeployment(service)?.rolloutState === "IN_PROGRESS" || (service.deployments ?? []).length > 1;
+  return running.length <= 1 && !isRolling;
+}

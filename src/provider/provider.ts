@@ -1,0 +1,43 @@
+import { setMaxListeners } from "node:events";
+import { systemClock } from "../aws/clock.ts";
+import { connect } from "../aws/connect.ts";
+import { log } from "../plugin/log.ts";
+import { showProgress } from "../plugin/terminal.ts";
+import { RESOURCE_TYPE } from "../resource/schema.ts";
+import type { Provider } from "../terraform/provider.ts";
+import { serviceResource } from "./service.ts";
+import { type Host, Session } from "./session.ts";
+import { providerSchema, readSettings, validateSettings } from "./settings/index.ts";
+
+const THIS_PROCESS: Host = {
+  clock: systemClock,
+  env: process.env,
+  log: (message) => log("debug", message),
+  showProgress,
+};
+
+export function createProvider(host: Host = THIS_PROCESS): Provider {
+  let session: Session | undefined;
+  let stopping = new AbortController();
+
+  function configured(): Session {
+    if (!session) throw new Error("Core used the provider before configuring it.");
+    return session;
+  }
+
+  return {
+    schema: providerSchema,
+    resources: { [RESOURCE_TYPE]: serviceResource(configured) },
+    validate: (config) => ({ diagnostics: validateSettings(config) }),
+    async configure(config) {
+      const diagnostics = validateSettings(config).filter(({ severity }) => severity === "error");
+      const settings = readSettings(config, host.env);
+      // A process that is being debugged serves many runs, and a stop must end only one.
+      stopping = new AbortController();
+      setMaxListeners(0, stopping.signal);
+      session = new Session(host, stopping.signal, settings, connect(settings.aws, host));
+      return { diagnostics };
+    },
+    stop: () => stopping.abort(),
+  };
+}

@@ -1,0 +1,99 @@
+import type { Service } from "@aws-sdk/client-ecs";
+import { Failure } from "../deploy/failure.ts";
+import { findActive } from "../deploy/locate.ts";
+import { whatIsOwed } from "../deploy/standing.ts";
+import { assumedSwapWarning } from "../resource/plan/notices.ts";
+import { addressOf, parseImportId } from "../resource/state/address.ts";
+import { type Memory, readMemory, writeMemory } from "../resource/state/memory.ts";
+import { learn, stateOf } from "../resource/state/observe.ts";
+import { specOf } from "../resource/values.ts";
+import { familyInQuestion, mayBeSwapped } from "../service/align.ts";
+import { UNAVAILABLE } from "../service/facts.ts";
+import { liveSpec } from "../service/live.ts";
+import { listed, quoted } from "../service/words.ts";
+import { warning } from "../terraform/diagnostic.ts";
+import type { Diagnosed, Instance } from "../terraform/provider.ts";
+import type { ValueObject } from "../terraform/value.ts";
+import { factsFor } from "./facts.ts";
+import type { Session } from "./session.ts";
+
+/** One for the read that completes the import, one for the refresh of the first apply, one to outlast it. */
+const REFRESHES_AFTER_IMPORT = 3;
+
+export async function importService(session: Session, id: string): Promise<Instance & Diagnosed> {
+  const address = parseImportId(id);
+  if (!address) {
+    throw new Failure("Invalid import id", [
+      `${quoted(id)} is neither "cluster/name" nor a service ARN that names its cluster. Nothing was imported.`,
+      'Use an id such as "shop/cart", with "@eu-west-1" at the end for another region than the provider\'s.',
+    ]);
+  }
+  const { aws } = await session.regionOf(address);
+  const service = await findActive(aws, session.host.clock, address, { signal: session.stop });
+  if (!service) {
+    throw new Failure("There is no such service to import", [
+      `Cluster ${quoted(address.cluster)} in ${aws.region} has no active service ${quoted(address.name)}. Nothing was imported.`,
+      `List its services with: aws ecs list-services --region ${aws.region} --cluster ${address.cluster}`,
+    ]);
+  }
+  const state = stateOf(service, {}, {}, session.tags);
+  return { state, privateData: writeMemory({ imported: REFRESHES_AFTER_IMPORT }), diagnostics: [] };
+}
+
+export async function refresh(
+  session: Session,
+  state: ValueObject,
+  privateData: Uint8Array,
+): Promise<Instance & Diagnosed> {
+  const stored = readMemory(privateData);
+  if (session.unknownSettings.length > 0) {
+    const detail = `${listed(session.unknownSettings)} in provider "ecs" will not be known until apply, so the plan cannot show drift.`;
+    return { state, privateData, diagnostics: [warning("ECS services were not refreshed", detail)] };
+  }
+  const address = addressOf(state);
+  const { aws } = await session.regionOf(address);
+  const limits = { signal: session.stop };
+  const service = await findActive(aws, session.host.clock, address, limits);
+  if (!service) return { state: null, privateData, diagnostics: [] };
+
+  const owed = stored.rollout && (await whatIsOwed(aws, address, service, stored.rollout, limits));
+  const memory: Memory = {
+    ...learn(stored, service, specOf(state), session.tags),
+    imported: (stored.imported ?? 1) - 1 || undefined,
+    rollout: owed && stored.rollout,
+    intent: undefined,
+  };
+  const observed = await observe(session, service, state, memory);
+  return {
+    state: { ...observed.state, ...(owed && { deployment_status: owed }) },
+    privateData: writeMemory(memory),
+    diagnostics: observed.diagnostics,
+  };
+}
+
+async function observe(
+  session: Session,
+  service: Service,
+  written: ValueObject,
+  memory: Memory,
+): Promise<{ state: ValueObject } & Diagnosed> {
+  const [live, spec] = [liveSpec(service), specOf(written)];
+  const questions = {
+    family: familyInQuestion(live, spec),
+    targetGroups: mayBeSwapped(live, spec),
+    clusterDefault: false,
+  };
+  const facts = await factsFor(session, written, memory, questions);
+  const unknownRevision = warning(
+    "The latest revision of a task definition could not be read",
+    `Family ${quoted(questions.family ?? "")} has no ACTIVE revision, or ecs:DescribeTaskDefinition is denied. ` +
+      "The running revision is taken for the latest.",
+  );
+  return {
+    state: stateOf(service, written, facts, session.tags),
+    diagnostics: [
+      ...(facts.targetGroups === UNAVAILABLE ? [assumedSwapWarning(spec.name ?? "")] : []),
+      ...(facts.latestRevision === UNAVAILABLE ? [unknownRevision] : []),
+    ],
+  };
+}

@@ -1,0 +1,52 @@
+import type { Aws } from "../aws/api.ts";
+import type { Clock } from "../aws/clock.ts";
+import type { Connection } from "../aws/connect.ts";
+import { Lookups } from "../deploy/lookups.ts";
+import type { TagPolicy } from "../resource/tags.ts";
+import type { Address } from "../service/names.ts";
+import type { Settings } from "./settings/index.ts";
+
+/** What the provider needs from the process around it. */
+export interface Host {
+  readonly clock: Clock;
+  readonly env: NodeJS.ProcessEnv;
+  readonly log: (message: string) => void;
+  readonly showProgress: (line: string) => void;
+}
+
+export interface Region {
+  readonly aws: Aws;
+  readonly lookups: Lookups;
+}
+
+/** A configured provider, for the length of one plan or apply. */
+export class Session {
+  readonly tags: TagPolicy;
+  readonly #regions = new Map<string, Region>();
+
+  constructor(
+    readonly host: Host,
+    readonly stop: AbortSignal,
+    private readonly settings: Settings,
+    private readonly connection: Connection,
+  ) {
+    this.tags = { defaults: settings.defaultTags, ignored: settings.ignoreTags };
+  }
+
+  /** The settings that come from resources which do not exist yet. While there are any, AWS is out of reach. */
+  get unknownSettings(): readonly string[] {
+    return this.settings.unknown;
+  }
+
+  async defaultRegion(): Promise<string | undefined> {
+    return this.unknownSettings.length > 0 ? undefined : this.connection.defaultRegion();
+  }
+
+  async regionOf(address: Address): Promise<Region> {
+    const name = address.region ?? (await this.connection.defaultRegion());
+    const aws = this.connection.in(name);
+    const region = this.#regions.get(name) ?? { aws, lookups: new Lookups(aws, { signal: this.stop }) };
+    this.#regions.set(name, region);
+    return region;
+  }
+}

@@ -1,0 +1,48 @@
+import { FIELD_NAMES, FIELDS } from "../../service/fields/index.ts";
+import type { FieldName, Spec } from "../../service/spec.ts";
+import { textOf, UNKNOWN, type Value, type ValueObject } from "../../terraform/value.ts";
+import { allTags } from "../tags.ts";
+import { validatePlanned } from "../validate/index.ts";
+import { fromApi, specOf } from "../values.ts";
+import { bareFamilyNotice } from "./notices.ts";
+import { configuredFields, NOTHING_TO_DO, type Plan, type PlanContext, planOptions } from "./plan.ts";
+import { regionRefusals, unknownManagedRefusal } from "./refusals.ts";
+import { spell } from "./spelling.ts";
+
+export function planCreate(config: ValueObject, context: PlanContext): Plan {
+  const spec = specOf(config);
+  const planned: ValueObject = {
+    ...Object.fromEntries(FIELD_NAMES.map((name) => [name, planNewField(name, config, spec)])),
+    ...planOptions(config),
+    placement_strategy: spell(
+      FIELDS.ordered_placement_strategy.shape,
+      config.placement_strategy ?? [],
+      [],
+      "changed",
+    ),
+    tags_all: config.tags_all ?? allTags(config.tags, context.tags) ?? UNKNOWN,
+    region: config.region ?? context.region ?? UNKNOWN,
+    id: UNKNOWN,
+    arn: UNKNOWN,
+    deployment_status: UNKNOWN,
+  };
+  return {
+    planned,
+    intent: { ...NOTHING_TO_DO, configured: configuredFields(config) },
+    replace: [],
+    diagnostics: [
+      ...unknownManagedRefusal(config),
+      ...regionRefusals(config, textOf(planned.region)),
+      ...validatePlanned(planned, specOf(planned)),
+      ...bareFamilyNotice(config),
+    ],
+  };
+}
+
+function planNewField(name: FieldName, config: ValueObject, spec: Spec): Value {
+  const { shape, omitted } = FIELDS[name];
+  const written = config[name] ?? null;
+  if (shape.kind === "block" || written !== null) return spell(shape, written, undefined, "changed");
+  const followsScheduling = name.endsWith("_percent") && config.scheduling_strategy === UNKNOWN;
+  return omitted || followsScheduling ? UNKNOWN : fromApi(shape, spec[name]);
+}

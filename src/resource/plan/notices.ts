@@ -1,0 +1,231 @@
+import { mayBeSwapped, namespaceInQuestion } from "../../service/align.ts";
+import { fieldsWithEffect, usesCodeDeploy } from "../../service/change.ts";
+import { UNAVAILABLE } from "../../service/facts.ts";
+import { CAPACITY_FIELDS } from "../../service/fields/index.ts";
+import { isBareFamily } from "../../service/names.ts";
+import { controllerOf, type FieldName, hasStrategy } from "../../service/spec.ts";
+import { listed, quoted } from "../../service/words.ts";
+import { type Diagnostic, error, warning } from "../../terraform/diagnostic.ts";
+import { textOf, UNKNOWN, type ValueObject } from "../../terraform/value.ts";
+import { managedFields } from "../managed.ts";
+import { isSet } from "../values.ts";
+import { type Decision, redeployCauses } from "./decide.ts";
+import type { PlanContext } from "./plan.ts";
+
+/** One reason for a replacement. */
+export interface Cause {
+  /** The attribute whose planned value differs. */
+  readonly name: string;
+  /** The argument that the user changed. */
+  readonly written: string;
+  readonly because: string;
+  readonly isUnknown: boolean;
+}
+
+type Notice = (decision: Decision, context: PlanContext) => Diagnostic | false;
+
+// Core folds warnings with one summary into one, so a summary that matters names its service.
+function subject({ before }: Decision): string {
+  return `Service ${quoted(before.name ?? "")}`;
+}
+
+export function replacementNotice(decision: Decision, causes: readonly Cause[]): Diagnostic {
+  const reasons = causes.map(({ written, because, isUnknown }) =>
+    isUnknown
+      ? `${written} is not known until apply and may change: ${because}. Apply what it depends on first, with -target, to find out.`
+      : `${written} forces it: ${because}.`,
+  );
+  const path = causes.slice(0, 1).map(({ written }) => written);
+  const guard = decision.config.prevent_replacement;
+  if (guard === true || guard === UNKNOWN) {
+    const state = guard === true ? "is on" : "is not known yet, and may be on";
+    const advice = "Nothing was changed. Undo the change, or set prevent_replacement = false to allow it.";
+    return error(
+      `${subject(decision)} would be replaced, and prevent_replacement ${state}`,
+      paragraphs(reasons, advice),
+      path,
+    );
+  }
+  const cost =
+    "Expect downtime from the deletion until the new tasks are healthy, unless name_prefix and create_before_destroy are set. " +
+    "The service's autoscaling target and policies are lost with it, and must be made again.";
+  return warning(`${subject(decision)} will be destroyed and replaced`, paragraphs(reasons, cost), path);
+}
+
+function paragraphs(lines: readonly string[], last: string): string {
+  return `${lines.join("\n")}\n\n${last}`;
+}
+
+/** The arguments to blame for a restart. A move of capacity changes both fields, but the user wrote one. */
+export function restartCauses({ change, config, forcedBy }: Decision): string[] {
+  const fields = fieldsWithEffect(change, "restart");
+  const wroteCapacity = CAPACITY_FIELDS.some((name) => isSet(config[name]));
+  const isSideEffect = (name: FieldName): boolean =>
+    CAPACITY_FIELDS.includes(name) && wroteCapacity && !isSet(config[name]);
+  return [...fields.filter((name) => !isSideEffect(name)), ...(change.redeploy ? forcedBy : [])];
+}
+
+const restart: Notice = (decision) => {
+  const causes = restartCauses(decision);
+  if (causes.length === 0 && !decision.change.redeploy) return false;
+  const why =
+    causes.length > 0
+      ? `Changing ${listed(causes)} starts`
+      : "The deployment of the last apply failed, so this apply starts";
+  return usesCodeDeploy(decision.change)
+    ? warning(
+        `${subject(decision)} will get a CodeDeploy deployment`,
+        `${why} a blue/green deployment that replaces its tasks. The apply waits until traffic has moved.`,
+      )
+    : warning(`${subject(decision)} will restart its tasks`, `${why} a deployment that replaces them.`);
+};
+
+const resume: Notice = (decision) =>
+  decision.unfinished === "resume" &&
+  restartCauses(decision).length === 0 &&
+  warning(
+    `${subject(decision)} has an unfinished deployment`,
+    "An earlier apply started it. This apply goes on waiting for it, and starts no other.",
+  );
+
+const withheldRedeploy: Notice = (decision, { memory }) => {
+  const { prior, config, change } = decision;
+  if (change.redeploy || redeployCauses(prior, config, change.fields).length === 0) return false;
+  const why =
+    controllerOf(change.after) === "EXTERNAL"
+      ? "Under the EXTERNAL controller only a new task set replaces tasks."
+      : "This is the first apply after an import, which only records force_new_deployment and triggers.";
+  const isExternalOrImported = controllerOf(change.after) === "EXTERNAL" || memory.imported !== undefined;
+  return (
+    isExternalOrImported && warning(`${subject(decision)} is not redeployed`, why, ["force_new_deployment"])
+  );
+};
+
+const unknownOrigin: Notice = (decision, { facts }) => {
+  const { before, after, fields } = decision.change;
+  return (
+    hasStrategy(before) &&
+    fields.includes("launch_type") &&
+    after.launch_type !== undefined &&
+    facts.createdWith === undefined &&
+    warning(
+      `${subject(decision)} may not be able to return to ${after.launch_type}`,
+      "ECS returns a service only to the launch type that it was created with, and does not reveal which that was. " +
+        "If it was another, the apply fails and says so. A capacity_provider_strategy always works in place.",
+      ["launch_type"],
+    )
+  );
+};
+
+const nowhereToGo: Notice = (decision, { facts }) => {
+  if (!decision.releasesCapacity || decision.capacity) return false;
+  const isDenied = facts.clusterDefault === UNAVAILABLE;
+  const why = isDenied
+    ? "The cluster's default strategy could not be read; that needs ecs:DescribeClusters."
+    : "The cluster has no default strategy, and the service has no known launch type to return to.";
+  return (
+    (isDenied || hasStrategy(decision.before)) &&
+    warning(
+      `${subject(decision)} keeps its capacity`,
+      `${why} Write a capacity_provider_strategy to move it.`,
+    )
+  );
+};
+
+const keptProtection: Notice = (decision, { memory }) => {
+  const { before, held, config } = decision;
+  const active: readonly (readonly [FieldName, boolean | undefined])[] = [
+    ["alarms", before.alarms?.enable],
+    ["deployment_circuit_breaker", before.deployment_circuit_breaker?.enable],
+    [
+      "deployment_configuration",
+      (before.deployment_configuration?.strategy ?? "ROLLING") !== "ROLLING" ||
+        before.deployment_configuration?.lifecycleHooks !== undefined,
+    ],
+  ];
+  const kept = active.flatMap(([name, isOn]) =>
+    isOn && held.includes(name) && !managedFields(config).includes(name) ? [name] : [],
+  );
+  return (
+    memory.configured === undefined &&
+    kept.length > 0 &&
+    warning(
+      `${subject(decision)} keeps protection that is not in its configuration`,
+      `The live service has ${listed(kept)}, and there is no record of who set that, so it stays. ` +
+        "To keep it, copy it into the configuration or list it in managed_externally. " +
+        'To turn it off, write the block with enable = false, or strategy = "ROLLING".',
+    )
+  );
+};
+
+/** HCL reads `${` and `%{` in a quoted string as a template. */
+function hclString(text: string): string {
+  return quoted(text).replace(/([$%])\{/g, "$1$1{");
+}
+
+const keptTags: Notice = ({ stranded, config }) => {
+  const own = config.tags === UNKNOWN ? {} : (config.tags ?? {});
+  const entries = Object.entries(stranded).filter(([key]) => !Object.hasOwn(Object(own), key));
+  const lines = entries.map(([key, value]) => `      ${hclString(key)} = ${hclString(value)}`);
+  return (
+    lines.length > 0 &&
+    warning(
+      "Tags from another provider's default_tags are kept",
+      `They stay on the service, but nothing manages them. Copy this into provider "ecs":\n\n` +
+        `  default_tags {\n    tags = {\n${lines.join("\n")}\n    }\n  }`,
+    )
+  );
+};
+
+const assumedSwap: Notice = (decision, { facts }) =>
+  facts.targetGroups === UNAVAILABLE &&
+  mayBeSwapped(decision.before, decision.spec) &&
+  assumedSwapWarning(decision.before.name ?? "");
+
+export function assumedSwapWarning(name: string): Diagnostic {
+  return warning(
+    `Service ${quoted(name)} is on another target group than the configured one`,
+    "Its deployment group could not be read, so this is taken for CodeDeploy's usual swap and left alone. " +
+      "Allow codedeploy:ListApplications, BatchGetApplications, ListDeploymentGroups and BatchGetDeploymentGroups to have it checked.",
+  );
+}
+
+const assumedNamespace: Notice = (decision, { memory }) => {
+  const pair = memory.imported ? namespaceInQuestion(decision.before, decision.spec) : undefined;
+  return (
+    pair !== undefined &&
+    !decision.change.fields.includes("service_connect_configuration") &&
+    warning(
+      `${subject(decision)} is taken to be in namespace ${quoted(pair.name)}`,
+      `ECS does not say whether that is ${pair.arn}. The apply records your spelling, and sends nothing for it.`,
+    )
+  );
+};
+
+export function bareFamilyNotice(config: ValueObject): Diagnostic[] {
+  const taskDefinition = textOf(config.task_definition);
+  if (!isBareFamily(taskDefinition) || managedFields(config).includes("task_definition")) return [];
+  const detail =
+    `${quoted(taskDefinition)} means the family's latest revision at plan time, so a revision that the same apply ` +
+    "registers may be deployed only by the next one. If Terraform manages the task definition, pass its .arn.";
+  return [warning("task_definition names no revision", detail, ["task_definition"])];
+}
+
+const NOTICES: readonly Notice[] = [
+  restart,
+  resume,
+  withheldRedeploy,
+  unknownOrigin,
+  nowhereToGo,
+  keptProtection,
+  keptTags,
+  assumedSwap,
+  assumedNamespace,
+];
+
+export function updateNotices(decision: Decision, context: PlanContext): Diagnostic[] {
+  return [
+    ...NOTICES.flatMap((notice) => notice(decision, context) || []),
+    ...bareFamilyNotice(decision.config),
+  ];
+}

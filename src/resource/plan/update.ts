@@ -1,0 +1,144 @@
+import { familyInQuestion } from "../../service/align.ts";
+import { fieldsWithEffect, replacementsIn } from "../../service/change.ts";
+import { CAPACITY_FIELDS, FIELD_NAMES, FIELDS } from "../../service/fields/index.ts";
+import { type FieldName, runsOnFargate } from "../../service/spec.ts";
+import { sameObject } from "../../terraform/plan-check.ts";
+import { blocksOf, isWhollyKnown, UNKNOWN, type Value, type ValueObject } from "../../terraform/value.ts";
+import { OPTIONS } from "../options.ts";
+import { SERVICE_SCHEMA } from "../schema.ts";
+import type { Memory } from "../state/memory.ts";
+import { fromApi, isSet, sameValue } from "../values.ts";
+import { type Decision, decide } from "./decide.ts";
+import { type Cause, replacementNotice, updateNotices } from "./notices.ts";
+import { configuredFields, NOTHING_TO_DO, type Plan, type PlanContext, planOptions } from "./plan.ts";
+import { updateRefusals } from "./refusals.ts";
+import { spell } from "./spelling.ts";
+
+export function planUpdate(prior: ValueObject, config: ValueObject, context: PlanContext): Plan {
+  // For `ignore_changes = all`, some cores send the prior state with every computed attribute nulled.
+  if (config.name === null && config.name_prefix === null) {
+    return { planned: prior, intent: NOTHING_TO_DO, replace: [], diagnostics: [] };
+  }
+  const decision = decide(prior, config, context);
+  const { change, capacity, unfinished } = decision;
+  const planned = plannedValues(decision, context.memory);
+  const causes = replacementCauses(decision, context);
+  const intent = {
+    fields: change.fields,
+    redeploy: change.redeploy,
+    resume: unfinished === "resume",
+    configured: configuredFields(config),
+    capacity,
+  };
+  const diagnostics = [
+    ...updateRefusals(decision, planned, context, causes.length > 0),
+    ...(causes.length > 0 ? [replacementNotice(decision, causes)] : updateNotices(decision, context)),
+  ];
+  return { planned, intent, replace: causes.map(({ name }) => name), diagnostics };
+}
+
+function replacementCauses({ change, unknown, prior, config }: Decision, { facts }: PlanContext): Cause[] {
+  const causes = replacementsIn(change, facts, unknown).map(({ field, because }): Cause => {
+    const isPrefixed = field === "name" && !isSet(config.name);
+    const isUnknown = isPrefixed ? config.name_prefix === UNKNOWN : unknown.includes(field);
+    return { name: field, written: isPrefixed ? "name_prefix" : field, because, isUnknown };
+  });
+  if (!isSet(config.region) || config.region === prior.region) return causes;
+  const because = "a service cannot move to another region";
+  return [...causes, { name: "region", written: "region", because, isUnknown: config.region === UNKNOWN }];
+}
+
+function plannedValues(decision: Decision, memory: Memory): ValueObject {
+  const { prior, config, tagsAll } = decision;
+  const keepsTags = isWhollyKnown(tagsAll) && sameValue(FIELDS.tags.shape, tagsAll, prior.tags_all);
+  const planned: ValueObject = {
+    ...prior,
+    ...Object.fromEntries(FIELD_NAMES.map((name) => [name, plannedField(name, decision)])),
+    ...plannedPlacement(decision),
+    ...planOptions(config, prior),
+    ...(keepsIdleTriggers(config, memory) && { triggers: prior.triggers ?? null }),
+    tags_all: keepsTags ? (prior.tags_all ?? null) : tagsAll,
+    region: (isSet(config.region) ? config.region : prior.region) ?? null,
+    deployment_status: plannedStatus(decision),
+  };
+  // A plan that changes nothing is not made again, so it need not allow for what may change before the apply.
+  return sameObject(SERVICE_SCHEMA.block, planned, prior)
+    ? prior
+    : { ...planned, ...undecided(decision, planned) };
+}
+
+function plannedField(name: FieldName, decision: Decision): Value {
+  const { prior, config, change, held, unknown } = decision;
+  const { shape } = FIELDS[name];
+  const written = config[name] ?? null;
+  const stored = prior[name] ?? null;
+  const isChanged = change.fields.includes(name);
+  const isReleased = decision.releasesCapacity && name === "capacity_provider_strategy";
+
+  if (held.includes(name) && !isChanged && !isReleased) return stored;
+  if (name === "tags") return spell(shape, written, stored, "changed") ?? {};
+  if (shape.kind === "block") {
+    if (unknown.includes(name)) return spell(shape, written, stored, "unknown");
+    if (isChanged || isReleased) return spell(shape, written, stored, "changed");
+    return shape.nesting === "set" ? stored : spell(shape, written, stored, "same");
+  }
+  if (!isChanged) return stored ?? written;
+  return written ?? (unknown.includes(name) ? UNKNOWN : fromApi(shape, change.after[name]));
+}
+
+function plannedPlacement({ prior, config, held }: Decision): ValueObject {
+  const { shape } = FIELDS.ordered_placement_strategy;
+  if (held.includes("ordered_placement_strategy"))
+    return { placement_strategy: prior.placement_strategy ?? [] };
+  return { placement_strategy: spell(shape, config.placement_strategy ?? [], [], "changed") };
+}
+
+/** hashicorp/aws does not store triggers that would cause nothing, so its state may lag the configuration. */
+function keepsIdleTriggers(config: ValueObject, memory: Memory): boolean {
+  const isIdle = !config.force_new_deployment || sameValue(OPTIONS.triggers.shape, config.triggers, null);
+  return isIdle && isWhollyKnown(config.triggers) && memory.configured === undefined;
+}
+
+function plannedStatus({ prior, change, unfinished, unknown }: Decision): Value {
+  const deploys = change.redeploy || fieldsWithEffect(change, "restart").length > 0;
+  if (deploys || (unfinished && unknown.length > 0)) return UNKNOWN;
+  return unfinished ? "COMPLETED" : (prior.deployment_status ?? null);
+}
+
+/** The values that depend on an unknown, or on a fact that the same apply may change before it reaches us. */
+function undecided(decision: Decision, planned: ValueObject): ValueObject {
+  const { config, change, unknown, releasesCapacity, capacity, held } = decision;
+  const { before, after } = change;
+  const capacityMayMove =
+    (releasesCapacity && !capacity) || CAPACITY_FIELDS.some((name) => unknown.includes(name));
+  const revisionMayMove =
+    familyInQuestion(before, after) !== undefined && !change.fields.includes("task_definition");
+  const open = Object.entries({
+    launch_type: capacityMayMove,
+    platform_version: capacityMayMove || runsOnFargate(before) !== runsOnFargate(after),
+    availability_zone_rebalancing:
+      before.availability_zone_rebalancing === "ENABLED" && mayExcludeRebalancing(decision),
+    deployment_status: capacityMayMove || revisionMayMove,
+  }).filter(([name, isOpen]) => isOpen && config[name] === null);
+
+  // The stored revision gives way to the family, unless the rest of the plan may yet turn out to be nothing.
+  const { deployment_status: _, ...arguments_ } = planned;
+  const taskDefinition = isWhollyKnown(arguments_) ? (config.task_definition ?? null) : UNKNOWN;
+  return {
+    ...Object.fromEntries(open.map(([name]) => [name, UNKNOWN])),
+    ...(revisionMayMove && !held.includes("task_definition") && { task_definition: taskDefinition }),
+  };
+}
+
+function mayExcludeRebalancing({ config, unknown }: Decision): boolean {
+  const deciding: readonly FieldName[] = [
+    "launch_type",
+    "deployment_maximum_percent",
+    "ordered_placement_strategy",
+    "placement_constraints",
+  ];
+  const mayBeClassic =
+    config.load_balancer === UNKNOWN ||
+    blocksOf(config.load_balancer).some((each) => each.elb_name === UNKNOWN);
+  return mayBeClassic || deciding.some((name) => unknown.includes(name));
+}

@@ -1,0 +1,73 @@
+import { CAPACITY_FIELDS, FIELD_NAMES, FIELDS } from "../../service/fields/index.ts";
+import { sameMeaning } from "../../service/meaning.ts";
+import { type Controller, controllerOf, type FieldName, hasStrategy, type Spec } from "../../service/spec.ts";
+import { isWhollyKnown, pick, textOf, UNKNOWN, type ValueObject } from "../../terraform/value.ts";
+import { managedFields } from "../managed.ts";
+import type { Memory } from "../state/memory.ts";
+import { isSet, specOf, withCurrentNames } from "../values.ts";
+
+/** What a configuration asks of an existing service, once it is settled which fields it speaks for. */
+export interface Wish {
+  readonly before: Spec;
+  /** The fields that keep their stored value: managed externally, or left alone. */
+  readonly held: readonly FieldName[];
+  readonly unknown: readonly FieldName[];
+  /** The configuration, with the stored value in each held or unknown field. */
+  readonly spec: Spec;
+  /** Our launch type or strategy was removed, and nothing was put in its place. */
+  readonly releasesCapacity: boolean;
+}
+
+export function wishOf(prior: ValueObject, written: ValueObject, memory: Memory): Wish {
+  const config = withName(withCurrentNames(written), prior);
+  const before = specOf(prior);
+  const managed = managedFields(config);
+  const ours = memory.configured ?? [];
+  const isManagedOrOmitted = (name: FieldName): boolean => managed.includes(name) || !isSet(config[name]);
+  const keepsController =
+    isManagedOrOmitted("deployment_controller") || !isWhollyKnown(config.deployment_controller);
+  const controller = controllerOf(keepsController ? before : specOf(config));
+
+  const releasesCapacity =
+    controller !== "EXTERNAL" &&
+    CAPACITY_FIELDS.every((name) => !isSet(config[name]) && !managed.includes(name)) &&
+    ours.includes(hasStrategy(before) ? "capacity_provider_strategy" : "launch_type");
+
+  const isHeld = (name: FieldName): boolean => {
+    if (managed.includes(name)) return true;
+    if (name === "ordered_placement_strategy" && isShuffled(written, before)) return true;
+    if (name === "launch_type" && managed.includes("capacity_provider_strategy") && hasStrategy(before))
+      return true;
+    if (isSet(config[name])) return false;
+    if (CAPACITY_FIELDS.includes(name))
+      return CAPACITY_FIELDS.every(isManagedOrOmitted) || controller === "EXTERNAL";
+    return isLeftAlone(name, ours, controllerOf(before), controller);
+  };
+  const held = FIELD_NAMES.filter(isHeld);
+  const unknown = FIELD_NAMES.filter((name) => !held.includes(name) && !isWhollyKnown(config[name]));
+  const stored = pick(withCurrentNames(prior), [...held, ...unknown]);
+  return { before, held, unknown, releasesCapacity, spec: specOf({ ...config, ...stored }) };
+}
+
+function isLeftAlone(name: FieldName, ours: readonly FieldName[], from: Controller, to: Controller): boolean {
+  const { omitted, route } = FIELDS[name];
+  if (route[to] === "task-set") return true;
+  // ECS lets a service leave its controller only once such features are off.
+  if (route[to] === "unsupported" && from !== to) return false;
+  return omitted === "keep" || (omitted === "keep-unless-ours" && !ours.includes(name));
+}
+
+/** Under `name_prefix`, the name stays for as long as it has that prefix. */
+function withName(config: ValueObject, prior: ValueObject): ValueObject {
+  if (isSet(config.name)) return config;
+  const prefix = textOf(config.name_prefix);
+  return prefix && textOf(prior.name)?.startsWith(prefix) ? config : { ...config, name: UNKNOWN };
+}
+
+/** Old releases sent `placement_strategy` in no fixed order, so under that name order is no change. */
+function isShuffled(config: ValueObject, before: Spec): boolean {
+  const { shape } = FIELDS.ordered_placement_strategy;
+  if (!isSet(config.placement_strategy) || !isWhollyKnown(config.placement_strategy)) return false;
+  const unordered = shape.kind === "block" ? { ...shape, nesting: "set" as const } : shape;
+  return sameMeaning(unordered, specOf(config).ordered_placement_strategy, before.ordered_placement_strategy);
+}

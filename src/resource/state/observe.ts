@@ -1,0 +1,84 @@
+import type { Service } from "@aws-sdk/client-ecs";
+import { align, namespaceInQuestion } from "../../service/align.ts";
+import type { Facts } from "../../service/facts.ts";
+import { differingFields, FIELD_NAMES, FIELDS } from "../../service/fields/index.ts";
+import { latestPlatformOf, liveSpec } from "../../service/live.ts";
+import { isDefault } from "../../service/meaning.ts";
+import { parseArn, shortName } from "../../service/names.ts";
+import { statusOf } from "../../service/rollout.ts";
+import { controllerOf, type FieldName, type Spec, withFields } from "../../service/spec.ts";
+import type { Value, ValueObject } from "../../terraform/value.ts";
+import { defaultTagKeys, type TagPolicy, tagsInState } from "../tags.ts";
+import { fromApi, specOf, withCurrentNames } from "../values.ts";
+import type { Memory } from "./memory.ts";
+import { completeState } from "./upgrade.ts";
+
+/** Under EXTERNAL the service shows its primary task set's values here, which are not this resource's drift. */
+const FOLLOWS_TASK_SET: readonly FieldName[] = [
+  "network_configuration",
+  "capacity_provider_strategy",
+  "platform_version",
+  "service_registries",
+];
+
+/** The live service as state, in the spelling of `written` wherever that means the same. */
+export function stateOf(
+  service: Service,
+  written: ValueObject,
+  facts: Facts,
+  policy: TagPolicy,
+): ValueObject {
+  const writtenSpec = specOf(written);
+  const live = believedSpec(liveSpec(service), writtenSpec, facts);
+  const drifted = differingFields(live, writtenSpec);
+  const fields = FIELD_NAMES.filter((name) => drifted.includes(name) || !isStored(written[name])).map(
+    (name) => [
+      name,
+      fromApi(FIELDS[name].shape, shortened(name, live, writtenSpec), written[name] ?? undefined),
+    ],
+  );
+  return completeState({
+    ...withCurrentNames(written),
+    ...Object.fromEntries(fields),
+    ...tagsInState(live.tags ?? {}, written, policy),
+    id: service.serviceArn ?? null,
+    arn: service.serviceArn ?? null,
+    region: parseArn(service.serviceArn)?.region ?? null,
+    deployment_status: statusOf(service),
+  });
+}
+
+function isStored(value: Value | undefined): boolean {
+  return value !== undefined && value !== null;
+}
+
+function believedSpec(live: Spec, written: Spec, facts: Facts): Spec {
+  const stays = [
+    ...(controllerOf(live) === "EXTERNAL" && controllerOf(written) === "EXTERNAL" ? FOLLOWS_TASK_SET : []),
+    // ECS may leave the role out, or move a service to its own role. Neither is worth a replacement.
+    ...(written.iam_role && isDefault(FIELDS.iam_role.shape, live.iam_role) ? (["iam_role"] as const) : []),
+  ];
+  return withFields(align(live, written, facts), written, stays);
+}
+
+/** A task definition that drifted reads best in the form that the user wrote. */
+function shortened(name: FieldName, live: Spec, written: Spec): unknown {
+  const isShort = name === "task_definition" && written.task_definition && !parseArn(written.task_definition);
+  return isShort && live.task_definition ? shortName(live.task_definition) : live[name];
+}
+
+/** Notes what a read reveals now and may hide later. */
+export function learn(memory: Memory, service: Service, written: Spec, policy: TagPolicy): Memory {
+  const live = liveSpec(service);
+  const pair = namespaceInQuestion(live, written);
+  const spelling = written.service_connect_configuration?.namespace;
+  const isKnown = spelling === memory.namespace?.name || spelling === memory.namespace?.arn;
+  return {
+    ...memory,
+    // No service moves from one launch type to another, so one that shows is the original.
+    createdWith: service.launchType ?? memory.createdWith ?? written.launch_type,
+    latestPlatform: latestPlatformOf(service),
+    namespace: isKnown ? memory.namespace : pair,
+    defaultTags: [...new Set([...(memory.defaultTags ?? []), ...defaultTagKeys(policy)])],
+  };
+}

@@ -1,0 +1,33 @@
+import type { Deployment, Service, TaskSet } from "@aws-sdk/client-ecs";
+import type { Live } from "./fields/field.ts";
+import { FIELD_NAMES, FIELDS } from "./fields/index.ts";
+import { type Spec, settle } from "./spec.ts";
+
+export const LATEST_LINUX_PLATFORM = "1.4.0";
+const LATEST_WINDOWS_PLATFORM = "1.0.0";
+
+export function primaryDeployment(service: Service | undefined): Deployment | undefined {
+  return service?.deployments?.find(({ status }) => status === "PRIMARY");
+}
+
+export function primaryTaskSet(service: Service): TaskSet | undefined {
+  return service.taskSets?.find(({ status }) => status === "PRIMARY");
+}
+
+function liveParts(service: Service): Live {
+  const taskSet = service.deploymentController?.type === "CODE_DEPLOY" ? primaryTaskSet(service) : undefined;
+  return { service, deployment: primaryDeployment(service), running: taskSet ?? service };
+}
+
+export function liveSpec(service: Service): Spec {
+  const live = liveParts(service);
+  return settle(Object.fromEntries(FIELD_NAMES.map((name) => [name, FIELDS[name].read(live)])));
+}
+
+/** The platform version that LATEST stands for on this service. */
+export function latestPlatformOf(service: Service): string {
+  const { deployment, running } = liveParts(service);
+  const resolved = service.platformVersion === "LATEST" ? (deployment ?? running).platformVersion : undefined;
+  if (resolved && resolved !== "LATEST") return resolved;
+  return /windows/i.test(running.platformFamily ?? "") ? LATEST_WINDOWS_PLATFORM : LATEST_LINUX_PLATFORM;
+}

@@ -1,0 +1,52 @@
+export interface Arn {
+  readonly partition: string;
+  readonly service: string;
+  readonly region: string;
+  readonly account: string;
+  readonly resource: string;
+}
+
+export function parseArn(text: string | undefined): Arn | undefined {
+  const [scheme, partition = "", service = "", region = "", account = "", ...rest] = (text ?? "").split(":");
+  if (scheme !== "arn" || rest.length === 0) return undefined;
+  return { partition, service, region, account, resource: rest.join(":") };
+}
+
+/** The name of a cluster, role or capacity provider, or `family:revision`, from any spelling of it. */
+export function shortName(nameOrArn: string): string {
+  return nameOrArn.slice(nameOrArn.lastIndexOf("/") + 1);
+}
+
+export function familyOf(taskDefinition: string): string {
+  return shortName(taskDefinition).replace(/:\d+$/, "");
+}
+
+/** A family without a revision, by name or ARN, stands for its latest ACTIVE revision. */
+export function isBareFamily(taskDefinition: string | undefined): taskDefinition is string {
+  return !!taskDefinition && familyOf(taskDefinition) === shortName(taskDefinition);
+}
+
+/** The full ARN of a revision in the account and region of `serviceArn`. */
+export function taskDefinitionArn(taskDefinition: string, serviceArn: string): string {
+  if (parseArn(taskDefinition)) return taskDefinition;
+  return `${serviceArn.split(":", 5).join(":")}:task-definition/${taskDefinition}`;
+}
+
+/** CodeDeploy knows target groups by name: the middle of `targetgroup/NAME/ID`. */
+export function targetGroupName(targetGroupArn: string | undefined): string {
+  return targetGroupArn?.split("/")[1] ?? "";
+}
+
+/** Old services have `service/NAME`, without the cluster, and cannot be tagged. */
+export function hasShortArn(serviceArn: string): boolean {
+  return parseArn(serviceArn)?.resource.split("/").length === 2;
+}
+
+/** Where a service lives. The account and partition are known once it has an ARN. */
+export interface Address {
+  readonly cluster: string;
+  readonly name: string;
+  readonly region?: string;
+  readonly account?: string;
+  readonly partition?: string;
+}

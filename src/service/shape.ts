@@ -1,0 +1,128 @@
+/**
+ * The shape of an argument: its type, limits and default, and how the ECS API spells it.
+ * The schema, validation, comparison, encoding and reference docs all walk these.
+ */
+export type Shape = Leaf | BlockShape;
+export type Leaf = TextShape | NumberShape | FlagShape | TextsShape | MapShape;
+
+interface Common {
+  readonly required?: boolean;
+}
+
+export interface TextShape extends Common {
+  readonly kind: "text";
+  readonly default?: string;
+  readonly oneOf?: readonly string[];
+  readonly format?: { readonly pattern: RegExp; readonly says: string };
+  /** The API takes the parsed JSON document. */
+  readonly json?: boolean;
+  /** When omitted inside a block, the value that the service already has stays. */
+  readonly sticky?: boolean;
+  /** Maps every spelling of one thing to one text, and "nothing" to the empty text. */
+  readonly meaning?: (text: string) => string;
+}
+
+/** Without a default, zero is the same as unset and is never sent, as in hashicorp/aws. */
+export interface NumberShape extends Common {
+  readonly kind: "number";
+  readonly min: number;
+  readonly max: number;
+  readonly default?: number;
+  readonly fractional?: boolean;
+  /** Terraform holds the number as a string. */
+  readonly quoted?: boolean;
+}
+
+export interface FlagShape extends Common {
+  readonly kind: "flag";
+  readonly default: boolean;
+  /** The API takes ENABLED or DISABLED. */
+  readonly worded?: boolean;
+}
+
+export interface TextsShape extends Common {
+  readonly kind: "texts";
+  readonly item: TextShape;
+  /** Terraform holds a list. Order still means nothing to ECS. */
+  readonly listed?: boolean;
+  readonly min?: number;
+  readonly max?: number;
+}
+
+export interface MapShape extends Common {
+  readonly kind: "map";
+  /** The API takes a list of `{ key, value }`. */
+  readonly pairs?: boolean;
+}
+
+export interface Member {
+  readonly name: string;
+  readonly api: string;
+  readonly shape: Shape;
+}
+
+export interface BlockShape extends Common {
+  readonly kind: "block";
+  /** "one" is a single object in the API, and a list of at most one block in Terraform. */
+  readonly nesting: "one" | "list" | "set";
+  readonly max?: number;
+  readonly members: readonly Member[];
+  /** Rewrites one block, in the API's words, so that equivalent blocks compare equal. */
+  normalize?(block: object): object;
+}
+
+type Options<S extends Shape> = Omit<S, "kind">;
+
+const INT32_MAX = 2_147_483_647;
+
+export function text(options: Options<TextShape> = {}): TextShape {
+  return { kind: "text", ...options };
+}
+
+export function choice(oneOf: readonly string[], options: Options<TextShape> = {}): TextShape {
+  return text({ oneOf, ...options });
+}
+
+export function arn(options: Options<TextShape> = {}): TextShape {
+  const pattern = /^arn:[^:\s]+:[^:\s]+:[^:\s]*:[^:\s]*:\S+$/;
+  return text({ format: { pattern, says: "an ARN" }, ...options });
+}
+
+export function number(options: Partial<Options<NumberShape>> = {}): NumberShape {
+  return { kind: "number", min: 0, max: INT32_MAX, ...options };
+}
+
+export function port(options: Partial<Options<NumberShape>> = {}): NumberShape {
+  return number({ max: 65_535, ...options });
+}
+
+export function flag(options: Partial<Options<FlagShape>> = {}): FlagShape {
+  return { kind: "flag", default: false, ...options };
+}
+
+export function texts(options: Partial<Options<TextsShape>> = {}): TextsShape {
+  return { kind: "texts", item: text(), ...options };
+}
+
+export function map(options: Options<MapShape> = {}): MapShape {
+  return { kind: "map", ...options };
+}
+
+export function required<S extends Shape>(shape: S): S {
+  return { ...shape, required: true };
+}
+
+/** `members` maps each Terraform name to the member of the SDK's type `T` that carries it. */
+export function block<T extends object>(
+  nesting: BlockShape["nesting"],
+  members: Readonly<Record<string, readonly [api: keyof T & string, shape: Shape]>>,
+  options: { readonly max?: number; normalize?(block: T): T } = {},
+): BlockShape {
+  return {
+    kind: "block",
+    nesting,
+    members: Object.entries(members).map(([name, [api, shape]]) => ({ name, api, shape })),
+    ...(nesting === "one" && { max: 1 }),
+    ...options,
+  };
+}

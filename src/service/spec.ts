@@ -1,0 +1,85 @@
+import type * as Ecs from "@aws-sdk/client-ecs";
+
+/** Each field under its Terraform name, holding its value in the API's words. */
+export interface FieldValues {
+  name: string;
+  cluster: string;
+  iam_role: string;
+  scheduling_strategy: Ecs.SchedulingStrategy;
+  tags: Readonly<Record<string, string>>;
+
+  task_definition: string;
+  desired_count: number;
+  enable_execute_command: boolean;
+  enable_ecs_managed_tags: boolean;
+  propagate_tags: Ecs.PropagateTags;
+  volume_configuration: Ecs.ServiceVolumeConfiguration[];
+
+  launch_type: Ecs.LaunchType;
+  capacity_provider_strategy: Ecs.CapacityProviderStrategyItem[];
+  platform_version: string;
+  ordered_placement_strategy: Ecs.PlacementStrategy[];
+  placement_constraints: Ecs.PlacementConstraint[];
+  availability_zone_rebalancing: Ecs.AvailabilityZoneRebalancing;
+
+  network_configuration: Ecs.AwsVpcConfiguration;
+  load_balancer: Ecs.LoadBalancer[];
+  health_check_grace_period_seconds: number;
+  service_registries: Ecs.ServiceRegistry[];
+  service_connect_configuration: Ecs.ServiceConnectConfiguration;
+  vpc_lattice_configurations: Ecs.VpcLatticeConfiguration[];
+
+  deployment_controller: Ecs.DeploymentController;
+  deployment_maximum_percent: number;
+  deployment_minimum_healthy_percent: number;
+  deployment_circuit_breaker: Ecs.DeploymentCircuitBreaker;
+  alarms: Ecs.DeploymentAlarms;
+  deployment_configuration: Ecs.DeploymentConfiguration;
+}
+
+export type FieldName = keyof FieldValues;
+
+/** A service as ECS would hold it. A missing field has its default. */
+export type Spec = { readonly [Name in FieldName]?: FieldValues[Name] };
+
+export type Controller = Ecs.DeploymentControllerType;
+
+export function controllerOf(spec: Spec): Controller {
+  return spec.deployment_controller?.type ?? "ECS";
+}
+
+export function isDaemon(spec: Spec): boolean {
+  return spec.scheduling_strategy === "DAEMON";
+}
+
+export function hasStrategy(spec: Spec): boolean {
+  return (spec.capacity_provider_strategy ?? []).length > 0;
+}
+
+export function runsOnFargate(spec: Spec): boolean {
+  if (!hasStrategy(spec)) return spec.launch_type === "FARGATE";
+  return (spec.capacity_provider_strategy ?? []).some((item) => isFargateProvider(item.capacityProvider));
+}
+
+export function isFargateProvider(name: string | undefined): boolean {
+  return name === "FARGATE" || name === "FARGATE_SPOT";
+}
+
+/** Drops what the kind of service makes meaningless. hashicorp/aws accepts and drops the same. */
+export function settle(spec: Spec): Spec {
+  const minimum = spec.deployment_minimum_healthy_percent;
+  return {
+    ...spec,
+    ...(isDaemon(spec) && {
+      desired_count: undefined,
+      deployment_maximum_percent: 100,
+      deployment_minimum_healthy_percent: minimum === undefined || minimum === 100 ? 0 : minimum,
+    }),
+    ...((hasStrategy(spec) || controllerOf(spec) === "EXTERNAL") && { launch_type: undefined }),
+  };
+}
+
+/** `base`, with the named fields taken from `source`. */
+export function withFields(base: Spec, source: Spec, names: readonly FieldName[]): Spec {
+  return { ...base, ...Object.fromEntries(names.map((name) => [name, source[name]])) };
+}
