@@ -53,7 +53,7 @@ export async function build(): Promise<void> {
     write: false,
   });
 
-  const files: Files = new Map(await Promise.all(outputFiles.map(toCommonJs)));
+  const files: Files = new Map(await Promise.all(outputFiles.map((chunk) => toCommonJs(chunk, metafile))));
   const [mainChunk = ""] =
     Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint === MAIN) ?? [];
   files.set(basename(PROGRAM), await buildLauncher(basename(mainChunk)));
@@ -62,11 +62,19 @@ export async function build(): Promise<void> {
 }
 
 /** esbuild splits only ES modules, and Node 20 caches the compiled code only of scripts. */
-async function toCommonJs({ path, text }: esbuild.OutputFile): Promise<[string, string]> {
+async function toCommonJs(
+  { path, text }: esbuild.OutputFile,
+  { inputs, outputs }: esbuild.Metafile,
+): Promise<[string, string]> {
+  // A CommonJS package that is imported lazily gets only a default export, where Node gives it named ones.
+  const entryPoint = outputs[`${basename(DIST)}/${basename(path)}`]?.entryPoint ?? "";
+  const footer = inputs[entryPoint]?.format === "cjs" ? "module.exports = module.exports.default;" : "";
+
   const { code } = await esbuild.transform(text, {
     ...OUTPUT,
     format: "cjs",
     banner: '"use strict";',
+    footer,
     supported: { "dynamic-import": false },
   });
   return [basename(path), code];

@@ -106,6 +106,8 @@ scenario(
         plainService("far", "provider = aws.far"),
     );
 
+    tf.write("aws_override.tf", requireAws());
+
     const { stdout } = await ecsteady(["adopt"], { cwd: tf.dir });
     assert.match(stdout, /Add this to a file in this folder:\n\nprovider "ecs" \{\n {2}alias = "west"\n/);
     tf.write("west.tf", 'provider "ecs" {\n alias = "west"\n region = "us-west-2"\n}');

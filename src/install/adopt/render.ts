@@ -12,7 +12,7 @@ type Argument = readonly [name: string, expression: string];
 /** Empty when the module needs no override. */
 export function renderOverride(module: Module, rewiring: Rewiring): string {
   const blocks = [
-    ...(rewiring.namesProvider ? requirement(module, rewiring) : []),
+    ...(rewiring.requiresProvider ? requirement(module, rewiring) : []),
     ...[...rewiring.services].map(([name, provider]) =>
       block(`resource "aws_ecs_service" "${name}"`, aligned([["provider", provider]])),
     ),

@@ -19,8 +19,8 @@ export interface Rewiring {
   readonly inherited: readonly Alias[];
   /** The `provider "aws"` blocks, where there are any, that lack a `provider "ecs"` twin. */
   readonly missing: readonly { readonly alias: Alias; readonly model?: Entry }[];
-  /** Whether the module names the provider at all, and so has to require it. */
-  readonly namesProvider: boolean;
+  /** True on the whole way from the root to a service: a module has to require what it is handed. */
+  readonly requiresProvider: boolean;
 }
 
 export function rewire(module: ModuleNode): Rewiring {
@@ -53,8 +53,8 @@ export function rewire(module: ModuleNode): Rewiring {
   }
 
   const configuredHere = [...used].filter((alias) => !module.isCalled || awsBlockOf(module, alias));
-  const namesProvider = services.size + calls.size + configuredHere.length > 0;
-  if (namesProvider) refuseIfNameIsTaken(module);
+  const requiresProvider = used.size > 0;
+  if (requiresProvider) refuseIfNameIsTaken(module);
   return {
     services,
     calls,
@@ -62,7 +62,7 @@ export function rewire(module: ModuleNode): Rewiring {
     missing: configuredHere
       .filter((alias) => !hasTwin(module, alias))
       .map((alias) => ({ alias, model: awsBlockOf(module, alias) })),
-    namesProvider,
+    requiresProvider,
   };
 }
 
