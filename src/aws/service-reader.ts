@@ -6,9 +6,17 @@ import { type RetryContext, withRetries } from "./retry.ts";
 import { garbled, Setback, stoppedBeforeSending, stoppedInFlight } from "./setback.ts";
 
 const BATCH_SIZE = 10;
-/** Core's reads trickle in some milliseconds apart. A batch leaves after a pause, or when it is this old. */
-const QUIET_MS = 25;
-const OLDEST_MS = 100;
+
+/** Core's reads trickle in some milliseconds apart. A batch leaves after a pause in them, or at an age. */
+interface Window {
+  readonly quietMs: number;
+  readonly oldestMs: number;
+}
+const SHORT_WINDOW: Window = { quietMs: 25, oldestMs: 100 };
+/** While core works through a fleet, a pause means that it is busy, not that it is done. */
+const FLEET_WINDOW: Window = { quietMs: 80, oldestMs: 300 };
+const FLEET = { reads: 8, withinMs: 500 };
+
 const STATUS_PREFERENCE = ["ACTIVE", "DRAINING", "INACTIVE"];
 
 type DescribeServices = Operation<"DescribeServices", DescribeServicesRequest, DescribeServicesResponse>;
@@ -25,6 +33,7 @@ class Batch {
 
   constructor(
     private readonly cluster: string,
+    private readonly window: Window,
     private readonly operation: DescribeServices,
     private readonly context: RetryContext,
   ) {
@@ -53,10 +62,11 @@ class Batch {
 
   private async gatherAndSend(): Promise<DescribeServicesResponse> {
     const { clock } = this.context;
-    const latest = clock.now() + OLDEST_MS;
-    for (let wait = QUIET_MS; wait > 0 && !this.filled.signal.aborted; ) {
+    const { quietMs, oldestMs } = this.window;
+    const latest = clock.now() + oldestMs;
+    for (let wait = quietMs; wait > 0 && !this.filled.signal.aborted; ) {
       await clock.sleep(Math.ceil(wait), this.filled.signal);
-      wait = Math.min(this.joinedAt + QUIET_MS, latest) - clock.now();
+      wait = Math.min(this.joinedAt + quietMs, latest) - clock.now();
     }
     try {
       return await this.operation.attempt(() => {
@@ -73,6 +83,8 @@ class Batch {
 /** Reads services ten to a call. Callers share attempts, but each has its own retries, deadline and stop. */
 export class ServiceReader {
   private readonly batches = new Map<string, Batch>();
+  /** When the latest reads of each cluster were asked, newest first. */
+  private readonly askedAt = new Map<string, number[]>();
 
   constructor(
     private readonly operation: DescribeServices,
@@ -96,9 +108,10 @@ export class ServiceReader {
     name: string,
     signal: AbortSignal,
   ): Promise<DescribeServicesResponse> {
+    const window = this.noteRead(cluster);
     let batch = this.batches.get(cluster);
     if (!batch?.accepts(name)) {
-      batch = new Batch(cluster, this.operation, this.context);
+      batch = new Batch(cluster, window, this.operation, this.context);
       this.batches.set(cluster, batch);
     }
     try {
@@ -107,6 +120,13 @@ export class ServiceReader {
       if (batch.names.size === 1 || !mayConcernOneName(thrown)) throw thrown;
       return this.operation.attempt(() => request(cluster, [name]), signal);
     }
+  }
+
+  private noteRead(cluster: string): Window {
+    const now = this.context.clock.now();
+    const recent = (this.askedAt.get(cluster) ?? []).filter((time) => now - time < FLEET.withinMs);
+    this.askedAt.set(cluster, [now, ...recent].slice(0, FLEET.reads));
+    return recent.length >= FLEET.reads ? FLEET_WINDOW : SHORT_WINDOW;
   }
 }
 

@@ -53,6 +53,21 @@ test("a lone read waits 25 ms, and a trickle at most 100", async (t) => {
   assert.deepEqual(script.requests.map(namesIn), [["lone"], named(5)]);
 });
 
+test("amid a fleet, a batch outlasts longer pauses", async (t) => {
+  const { script, open } = await world(t);
+  const clock = steppedClock();
+  const aws = open({ credentials: KEYS }, clock);
+  await readAll(aws, named(10));
+
+  const reads = [];
+  for (const name of named(5)) {
+    reads.push(aws.describeService("main", name, limits));
+    await clock.advance(60);
+  }
+  await Promise.all(reads);
+  assert.deepEqual(script.requests.map(namesIn), [named(10), named(5)]);
+});
+
 test("a batch keeps filling while it waits for a token", async (t) => {
   const { script, open } = await world(t);
   const clock = steppedClock();
@@ -60,9 +75,9 @@ test("a batch keeps filling while it waits for a token", async (t) => {
   await readAll(aws, named(940));
   script.requests.length = 0;
 
-  const first = aws.describeService("main", "first", limits);
+  const first = aws.describeService("other", "first", limits);
   await clock.advance(40);
-  const second = aws.describeService("main", "second", limits);
+  const second = aws.describeService("other", "second", limits);
   await clock.advance(10);
   await Promise.all([first, second]);
   assert.deepEqual(script.requests.map(namesIn), [["first", "second"]]);
