@@ -1,11 +1,11 @@
 import { writeSync } from "node:fs";
-import { createSecureServer, createServer, type Http2SecureServer, type Http2Server } from "node:http2";
+import { createServer } from "node:http2";
 import type { Provider } from "../terraform/provider.ts";
-import { createIdentity } from "./certificate.ts";
 import { type Method, serveSession } from "./grpc.ts";
 import { listen } from "./listen.ts";
 import { describeFault, log } from "./log.ts";
 import { providerMethods } from "./methods.ts";
+import { createServerFor } from "./mutual-tls.ts";
 
 const HANDSHAKE_VERSION = 1;
 const PROTOCOL_VERSION = 6;
@@ -18,9 +18,10 @@ export async function serve(provider: Provider): Promise<void> {
   outliveMishaps();
   exitWhenOrphaned();
 
-  const { server, certificate } = createServerFor(process.env.PLUGIN_CLIENT_CERT);
+  const { server, certificate, isCore } = createServerFor(process.env.PLUGIN_CLIENT_CERT);
   const methods = providerMethods(provider);
   server.on("session", (session) => {
+    if (!isCore(session)) return session.destroy();
     const shutdown: Method = async () => {
       session.once("close", () => process.exit(0));
       setTimeout(() => process.exit(0), SHUTDOWN_GRACE_MS);
@@ -50,25 +51,6 @@ export async function serveForDebugging(source: string, createProvider: () => Pr
       Addr: { Network: network, String: address },
     },
   });
-}
-
-/** Mutual TLS in which each side trusts exactly the other's certificate, unless core has turned TLS off. */
-function createServerFor(coreCertificate: string | undefined): {
-  server: Http2Server | Http2SecureServer;
-  certificate: string;
-} {
-  if (!coreCertificate) return { server: createServer(), certificate: "" };
-  const { key, cert, der } = createIdentity();
-  return {
-    server: createSecureServer({
-      key,
-      cert,
-      ca: coreCertificate,
-      requestCert: true,
-      rejectUnauthorized: true,
-    }),
-    certificate: der.toString("base64").replace(/=+$/, ""),
-  };
 }
 
 /** Dying in the middle of an apply would lose the state of every service that is being changed. */
