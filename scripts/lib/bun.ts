@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { CACHE } from "./paths.ts";
 import { mustRun } from "./process.ts";
 
-export const BUN_VERSION = "1.5.0";
+/** Core hashes a provider before every command, so size is time, and 1.5.0 is half as large again. */
+export const BUN_VERSION = "1.4.5";
 
 /** The path of Bun's executable for a target such as `linux-x64-musl`, fetched once. */
 export async function bunFor(target: string): Promise<string> {

@@ -1,16 +1,22 @@
 // The release for this machine, from the script to a service, with no Node on PATH.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { delimiter, dirname, join } from "node:path";
+import { pipeline } from "node:stream";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createServer } from "node:tls";
 import { unzipSync } from "fflate";
 import { condaPackage } from "../../scripts/lib/conda.ts";
 import { ROOT, temporaryFolder } from "../../scripts/lib/paths.ts";
 import { mustRun, which } from "../../scripts/lib/process.ts";
+import { providerBlocks } from "../../scripts/lib/workspace.ts";
 import { EXECUTABLE, SOURCE, VERSION } from "../../src/install/identity.ts";
 import { currentPlatform } from "../../src/install/packages.ts";
+import { createIdentity } from "../../src/plugin/certificate.ts";
 import { scenario } from "../support/scenario.ts";
 import { plainService } from "../support/service.ts";
 
@@ -63,6 +69,27 @@ scenario(
     assert.equal(live()?.runningCount, 3);
     await tf.destroy();
     assert.notEqual(live()?.status, "ACTIVE");
+  },
+  WITHOUT_NODE,
+);
+
+scenario(
+  "the executable speaks HTTPS, and trusts a private authority only when told to",
+  async ({ tf, sim }) => {
+    const { key, cert } = createIdentity();
+    const front = createServer({ key, cert }, (socket) => {
+      pipeline(socket, connect(Number(new URL(sim.url).port), "127.0.0.1"), socket, () => {});
+    });
+    await once(front.listen(0, "127.0.0.1").unref(), "listening");
+    const address = front.address();
+    assert.ok(address && typeof address === "object");
+    const endpoint = `https://localhost:${address.port}`;
+
+    tf.write("authority.pem", cert);
+    tf.write("providers.tf", providerBlocks(endpoint, "max_retries = 0"));
+    assert.match(await tf.applyFails(plainService("web", "provider = ecs")), /certificate/);
+    tf.write("providers.tf", providerBlocks(endpoint, 'custom_ca_bundle = "authority.pem"'));
+    assert.deepEqual((await tf.apply()).actions, { "aws_ecs_service.web": "create" });
   },
   WITHOUT_NODE,
 );
