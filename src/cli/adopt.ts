@@ -7,7 +7,7 @@ const HELP = `Usage: ecsteady adopt [DIR] [--undo]
 
 Switches every aws_ecs_service under DIR (by default, here) to ecsteady, also in the
 modules that are called from there, by writing an ecsteady_override.tf beside it.
-It changes no other file. Run "init" first, so that remote modules are downloaded.
+It changes no other file. Run "terraform get" first, so that remote modules are downloaded.
 
   --undo   Remove those files, which switches back to hashicorp/aws`;
 
@@ -42,7 +42,7 @@ function describeAdoption(
   const unseen = notDownloaded.map(
     ({ dir, key }) =>
       `Warning: module "${key}" of ${shown(dir)} is not installed, so any services in it were not switched. ` +
-      'Run "init" there, then "ecsteady adopt" again.',
+      'Run "get" or "init" there, then "ecsteady adopt" again.',
   );
   if (overrides.length === 0) {
     return [files.join("\n"), ...unseen, `There is no aws_ecs_service to switch under ${top}.`];
@@ -52,7 +52,7 @@ function describeAdoption(
     ...unseen,
     ...missingProviders.map(({ dir, block }) => `Add this to a file in ${shown(dir)}:\n\n${block}`),
     'Now run "init" and "plan", which should show no changes. A module that is downloaded again loses its\n' +
-      'override, so a pipeline runs "ecsteady adopt" after each "init". "ecsteady adopt --undo" goes back.',
+      'override, so a pipeline runs "get", "ecsteady adopt" and then "init". "ecsteady adopt --undo" goes back.',
   ];
 }
 
