@@ -1,0 +1,54 @@
+resource "aws_security_group" "load_balancer" {
+  name_prefix = "shop-lb-"
+  vpc_id      = var.vpc_id
+}
+
+resource "aws_vpc_security_group_ingress_rule" "http" {
+  security_group_id = aws_security_group.load_balancer.id
+  cidr_ipv4         = "0.0.0.0/0"
+  ip_protocol       = "tcp"
+  from_port         = 80
+  to_port           = 80
+}
+
+resource "aws_vpc_security_group_egress_rule" "tasks" {
+  security_group_id            = aws_security_group.load_balancer.id
+  referenced_security_group_id = module.service.security_group_id
+  ip_protocol                  = "tcp"
+  from_port                    = 80
+  to_port                      = 80
+}
+
+resource "aws_lb" "this" {
+  name            = "shop"
+  subnets         = var.public_subnet_ids
+  security_groups = [aws_security_group.load_balancer.id]
+}
+
+resource "aws_lb_target_group" "this" {
+  for_each = toset(["blue", "green"])
+
+  name                 = "shop-${each.key}"
+  vpc_id               = var.vpc_id
+  target_type          = "ip"
+  protocol             = "HTTP"
+  port                 = 80
+  deregistration_delay = 30
+}
+
+resource "aws_lb_listener" "http" {
+  load_balancer_arn = aws_lb.this.arn
+  protocol          = "HTTP"
+  port              = 80
+
+  default_action {
+    type             = "forward"
+    target_group_arn = aws_lb_target_group.this["blue"].arn
+  }
+
+  # CodeDeploy points the listener at the other target group at each release. Putting it back would send all
+  # traffic to an empty one.
+  lifecycle {
+    ignore_changes = [default_action]
+  }
+}

@@ -1,0 +1,10 @@
+variable "image" {
+  description = "The image to run. Changing it is a release."
+  type        = string
+  default     = "public.ecr.aws/nginx/nginx:1.28"
+}
+
+variable "private_subnet_ids" {
+  description = "Subnets for the tasks, with a route to the image's registry."
+  type        = list(string)
+}

@@ -1,0 +1,112 @@
+variable "deployment" {
+  description = "How ECS replaces tasks. By default it rolls, and rolls back when new tasks keep failing."
+  type = object({
+    strategy                = optional(string, "ROLLING") # or BLUE_GREEN, LINEAR, CANARY
+    minimum_healthy_percent = optional(number)
+    maximum_percent         = optional(number)
+    circuit_breaker         = optional(bool)       # by default on, where ECS allows it
+    rollback                = optional(bool, true) # after a failure or an alarm, under code_deploy too
+    bake_time_in_minutes    = optional(number)     # before the old tasks stop
+    step = optional(object({                       # each step of LINEAR, or the first of CANARY
+      percent              = number
+      bake_time_in_minutes = number
+    }))
+    hooks = optional(list(object({
+      function_arn = string
+      stages       = list(string)
+      details_json = optional(string)
+    })), [])
+    external = optional(bool, false) # the EXTERNAL controller: you write the task sets
+  })
+  default  = {}
+  nullable = false
+
+  validation {
+    condition     = contains(["ROLLING", "BLUE_GREEN", "LINEAR", "CANARY"], var.deployment.strategy)
+    error_message = "deployment.strategy must be ROLLING, BLUE_GREEN, LINEAR or CANARY."
+  }
+
+  validation {
+    condition     = var.deployment.step == null || contains(["LINEAR", "CANARY"], var.deployment.strategy)
+    error_message = "deployment.step needs deployment.strategy to be LINEAR or CANARY."
+  }
+}
+
+variable "code_deploy" {
+  description = "Releases through CodeDeploy, blue/green between the one target group in `load_balancers` and the alternate."
+  type = object({
+    listener_arn               = string
+    test_listener_arn          = optional(string)
+    alternate_target_group_arn = string
+    deployment_config_name     = optional(string, "CodeDeployDefault.ECSAllAtOnce")
+    hooks                      = optional(map(string)) # event => Lambda function
+    approval_wait_minutes      = optional(number, 0)   # above 0, traffic moves only once someone approves
+    termination_wait_minutes   = optional(number, 5)   # how long the old tasks stay
+    application_name           = optional(string)      # by default, CLUSTER-NAME
+  })
+  default = null
+
+  validation {
+    condition = alltrue([
+      for minutes in flatten([var.code_deploy[*].approval_wait_minutes, var.code_deploy[*].termination_wait_minutes]) : minutes >= 0 && minutes <= 2880
+    ])
+    error_message = "The waits in code_deploy must be 0 to 2880 minutes."
+  }
+
+  validation {
+    condition     = alltrue([for arn in var.code_deploy[*].alternate_target_group_arn : can(regex("^arn:[^/]+:targetgroup/", arn))])
+    error_message = "code_deploy.alternate_target_group_arn must be a target group's ARN, not its name."
+  }
+}
+
+variable "alarm_names" {
+  description = "CloudWatch alarms that fail a deployment, whether ECS or CodeDeploy runs it."
+  type        = list(string)
+  default     = []
+  nullable    = false
+
+  validation {
+    condition     = !anytrue([for name in var.alarm_names : startswith(name, "arn:")])
+    error_message = "alarm_names takes the alarms' names, not their ARNs."
+  }
+}
+
+variable "wait_for_steady_state" {
+  description = "Follows each deployment to its end, and fails the apply if it fails."
+  type        = bool
+  default     = true
+  nullable    = false
+}
+
+variable "sigint_rollback" {
+  description = "Rolls back the unfinished deployment when the wait is interrupted."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
+variable "force_new_deployment" {
+  description = "Replaces the tasks when switched on, and for changes that only new tasks pick up. `triggers` implies it."
+  type        = bool
+  default     = false
+  nullable    = false
+}
+
+variable "triggers" {
+  description = "Values whose change replaces the tasks, such as a secret's version."
+  type        = map(string)
+  default     = {}
+  nullable    = false
+}
+
+variable "timeouts" {
+  description = "How long a change of the service may take, with its wait. Each is 20 minutes by default."
+  type        = object({ create = optional(string), update = optional(string), delete = optional(string) })
+  default     = {}
+  nullable    = false
+
+  validation {
+    condition     = alltrue([for limit in compact(values(var.timeouts)) : can(regex("^(\\d+(\\.\\d+)?[hms])+$", limit))])
+    error_message = "Each of timeouts must be a duration such as \"45m\" or \"1h30m\"."
+  }
+}
