@@ -11,6 +11,7 @@ import { Progress } from "./progress.ts";
 export interface RunOptions {
   readonly aws: Aws;
   readonly clock: Clock;
+  readonly random: () => number;
   readonly address: Address;
   readonly timeoutMs: number;
   /** Aborts on Ctrl-C. */
@@ -32,6 +33,7 @@ const LONGEST_POLL_MS = 4000;
 export class Run {
   readonly aws: Aws;
   readonly clock: Clock;
+  readonly random: () => number;
   readonly address: Address;
   readonly timeoutMs: number;
   readonly progress: Progress;
@@ -55,9 +57,10 @@ export class Run {
   #lastWrite: { readonly at: number; readonly shows: (service: Service) => boolean } | undefined;
   #hasSeenService = false;
 
-  constructor({ aws, clock, address, timeoutMs, stop, report }: RunOptions) {
+  constructor({ aws, clock, random, address, timeoutMs, stop, report }: RunOptions) {
     this.aws = aws;
     this.clock = clock;
+    this.random = random;
     this.address = address;
     this.timeoutMs = timeoutMs;
     this.progress = new Progress(address.name, report);

@@ -6,7 +6,7 @@ import { liveSpec, primaryDeployment } from "../service/live.ts";
 import { updateRequest } from "../service/requests.ts";
 import { type EcsRollout, standingOf } from "../service/rollout.ts";
 import { controllerOf } from "../service/spec.ts";
-import { type Aim, unmet } from "../service/steps.ts";
+import { type Aim, notHeld, unmet } from "../service/steps.ts";
 import { listed } from "../service/words.ts";
 import { whatRuns } from "./evidence.ts";
 import { Failure, LaunchTypeFailure } from "./failure.ts";
@@ -47,7 +47,11 @@ export async function sendUpdate(run: Run, aim: Aim, facts: Facts): Promise<void
   }
 
   // A field that the reply had and a later read lacks was changed by someone else, or rolled back.
-  const ignored = unmet({ ...aim, fields: unmet(aim, liveSpec(reply), facts) }, liveSpec(run.current), facts);
+  const ignored = notHeld(
+    { ...aim, fields: notHeld(aim, liveSpec(reply), facts) },
+    liveSpec(run.current),
+    facts,
+  );
   if (ignored.includes("launch_type")) throw launchTypeFailure(run, aim);
   if (ignored.length > 0) throw notHeldFailure(run, ignored);
 }

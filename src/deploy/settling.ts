@@ -40,7 +40,7 @@ export async function whileSettling<T>(
       return await write();
     } catch (thrown) {
       const delay = delays.find(({ matches }) => isRefusal(thrown, matches));
-      const pause = Math.min(250 * 2 ** attempt, 8000) * (0.5 + Math.random() / 2);
+      const pause = Math.min(250 * 2 ** attempt, 8000) * (0.5 + run.random() / 2);
       // Giving up before the timeout keeps AWS's own words as the error.
       if (!delay || run.clock.now() - start > delay.patienceMs || pause >= run.remainingMs) throw thrown;
       run.progress.status(`waiting for ${delay.waitingFor}`);

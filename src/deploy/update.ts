@@ -4,8 +4,9 @@ import { type Change, fieldsWithEffect } from "../service/change.ts";
 import { type Facts, UNAVAILABLE } from "../service/facts.ts";
 import { liveSpec, primaryDeployment } from "../service/live.ts";
 import { isBareFamily, shortName } from "../service/names.ts";
-import type { Controller, Spec } from "../service/spec.ts";
-import { aim, type FieldStep, type Step, stepsFor, unmet } from "../service/steps.ts";
+import type { Rollout } from "../service/rollout.ts";
+import { type Controller, controllerOf, type Spec } from "../service/spec.ts";
+import { type Aim, aim, type FieldStep, notHeld, type Step, stepsFor, unmet } from "../service/steps.ts";
 import { findGroup, findHooks, refuseInactiveRevision } from "./codedeploy/prepare.ts";
 import { type Release, release } from "./codedeploy/release.ts";
 import { awaitRollout, awaitSteady } from "./follow.ts";
@@ -19,14 +20,16 @@ export interface UpdateJob {
   readonly change: Change;
   readonly facts: Facts;
   readonly wait: boolean;
+  /** What an earlier apply left unfinished. */
+  readonly resumes: Rollout | undefined;
   readonly lookups: Lookups;
   readonly codeDeploy: ReleaseOptions;
 }
 
 const NO_FIELDS: FieldStep = { kind: "codedeploy", fields: [], redeploy: false };
 
-/** Takes the live service through a change. `run.rollout` holds what an earlier apply left unfinished. */
 export async function updateService(run: Run, planned: UpdateJob): Promise<void> {
+  run.rollout = planned.resumes;
   const job: UpdateJob = {
     ...planned,
     change: { ...planned.change, after: await withRevision(run, planned.change) },
@@ -53,24 +56,22 @@ async function withRevision(run: Run, { after, fields }: Change): Promise<Spec> 
   return { ...after, task_definition: latest || after.task_definition };
 }
 
-/** A read that says a rollout is no longer needed may be stale, so it has to say so for a while. */
-async function readBeforeWriting(run: Run, job: UpdateJob): Promise<void> {
-  const restarting = fieldsWithEffect(job.change, "restart");
-  for await (const _ of run.polls(2000)) {
-    await run.read();
-    if (unmetRestarts(run, job).length === restarting.length) return;
-  }
+function restartingPart({ change }: UpdateJob): Aim {
+  return { target: change.after, fields: fieldsWithEffect(change, "restart"), redeploy: false };
 }
 
-function unmetRestarts(run: Run, { change, facts }: UpdateJob): string[] {
-  const wanted = { target: change.after, fields: fieldsWithEffect(change, "restart"), redeploy: false };
-  return unmet(wanted, liveSpec(run.current), facts);
+/** A read that says a rollout is no longer needed may be stale, so it has to say so for a while. */
+async function readBeforeWriting(run: Run, job: UpdateJob): Promise<void> {
+  const wanted = restartingPart(job);
+  for await (const _ of run.polls(2000)) {
+    if (unmet(wanted, liveSpec(await run.read()), job.facts).length === wanted.fields.length) return;
+  }
 }
 
 /** Steady state is also what someone else's rollback looks like. */
 function refuseLostFields(run: Run, job: UpdateJob): void {
-  const isExternal = run.current.deploymentController?.type === "EXTERNAL";
-  const lost = isExternal ? [] : unmetRestarts(run, job);
+  const live = liveSpec(run.current);
+  const lost = controllerOf(live) === "EXTERNAL" ? [] : notHeld(restartingPart(job), live, job.facts);
   if (lost.length > 0) throw notHeldFailure(run, lost);
 }
 

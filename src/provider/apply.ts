@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import { conclude } from "../deploy/conclude.ts";
 import { createService } from "../deploy/create.ts";
 import { deleteService } from "../deploy/delete.ts";
@@ -11,20 +10,15 @@ import { releaseOptionsOf } from "../resource/code-deploy.ts";
 import { NOTHING_TO_DO } from "../resource/plan/plan.ts";
 import { addressOf } from "../resource/state/address.ts";
 import { type Memory, readMemory, rememberedFacts, writeMemory } from "../resource/state/memory.ts";
-import { learn } from "../resource/state/observe.ts";
-import {
-  missedFields,
-  REDEPLOY_ARGUMENTS,
-  stateAfterApply,
-  stateAfterSuccess,
-} from "../resource/state/outcome.ts";
+import { type Account, asPlanned, observeApply, withWorkOwed } from "../resource/state/outcome.ts";
 import { defaultTagKeys } from "../resource/tags.ts";
 import { type Operation, timeoutMs } from "../resource/timeouts.ts";
 import { isSet, specOf } from "../resource/values.ts";
-import { controllerOf, hasStrategy, isDaemon, settle } from "../service/spec.ts";
+import { liveSpec } from "../service/live.ts";
+import { hasStrategy, isDaemon, settle } from "../service/spec.ts";
 import { type Diagnostic, error, warning } from "../terraform/diagnostic.ts";
 import type { ApplyRequest, Diagnosed, Instance } from "../terraform/provider.ts";
-import { pick, textOf, type ValueObject } from "../terraform/value.ts";
+import { textOf, type ValueObject } from "../terraform/value.ts";
 import type { Session } from "./session.ts";
 
 type Applied = Instance & Diagnosed;
@@ -48,10 +42,11 @@ async function perform(
 ): Promise<{ run: Run; failure?: Failure }> {
   const address = addressOf(values);
   const { aws, lookups } = await session.regionOf(address);
-  const { clock, showProgress: report } = session.host;
+  const { clock, random, showProgress: report } = session.host;
   const run = new Run({
     aws,
     clock,
+    random,
     address,
     report,
     stop: session.stop,
@@ -68,44 +63,34 @@ async function perform(
   }
 }
 
-async function create(session: Session, plan: ValueObject, { intent }: Memory): Promise<Applied> {
-  const isPrefixed = isSet(plan.name_prefix);
+async function create(
+  session: Session,
+  plan: ValueObject,
+  { intent = NOTHING_TO_DO }: Memory,
+): Promise<Applied> {
   const name = textOf(plan.name) ?? `${textOf(plan.name_prefix)}${randomBytes(6).toString("hex")}`;
   const planned = { ...plan, name };
   const spec = specOf(planned);
   // Under name_prefix core destroys the old service next, so this one has to work first.
-  const wait = isPrefixed || plan.wait_for_steady_state === true;
+  const mustWork = isSet(plan.name_prefix);
+  const wait = mustWork || plan.wait_for_steady_state === true;
   const { run, failure } = await perform(session, "create", planned, (run) => createService(run, spec, wait));
-
   const { service, rollout } = run;
-  if (!service)
-    return { state: null, privateData: writeMemory({}), diagnostics: failure ? [asError(failure)] : [] };
-  const isOnStrategy = controllerOf(spec) !== "EXTERNAL" && (hasStrategy(spec) || !service.launchType);
-  const known: Memory = {
-    configured: intent?.configured ?? [],
-    rollout,
-    createdWith: isOnStrategy ? "STRATEGY" : undefined,
-  };
-  const memory = learn(known, service, spec, session.tags);
-  const live = stateAfterApply(null, planned, {
-    service,
-    facts: rememberedFacts(memory),
-    tags: session.tags,
-  });
-  const privateData = writeMemory(memory);
-  if (failure && (isPrefixed || failure instanceof RolloutFailure)) {
-    return {
-      state: live,
-      privateData,
-      diagnostics: [asError(failure, "The new service is tainted, so the next apply replaces it.")],
-    };
+  if (!service) return applied(null, {}, failure && asError(failure));
+
+  const createdWith = hasStrategy(liveSpec(service)) ? "STRATEGY" : undefined;
+  const fresh: Account = { state: {}, memory: { configured: intent.configured, rollout, createdWith } };
+  const { state, memory } = observeApply(fresh, planned, service, session.tags);
+  if (failure && (mustWork || failure instanceof RolloutFailure)) {
+    return applied(
+      state,
+      memory,
+      asError(failure, "The new service is tainted, so the next apply replaces it."),
+    );
   }
   // An error would taint the service, and the next apply would destroy one that may only be slow.
-  const diagnostics = failure
-    ? [warning(failure.summary, `${failure.detail}\n\nThe service exists and is kept.`)]
-    : [];
-  const status = rollout && { deployment_status: "IN_PROGRESS" };
-  return { state: stateAfterSuccess(planned, { ...live, ...status }), privateData, diagnostics };
+  const slow = failure && warning(failure.summary, `${failure.detail}\n\nThe service exists and is kept.`);
+  return applied(asPlanned(planned, state), memory, slow);
 }
 
 async function update(
@@ -115,72 +100,60 @@ async function update(
   stored: Memory,
 ): Promise<Applied> {
   const { intent = NOTHING_TO_DO, ...memory } = stored;
-  const applied: Memory = {
-    ...memory,
-    configured: intent.configured,
+  const { fields, redeploy, resume, configured } = intent;
+  const done: Memory = {
+    configured,
     defaultTags: defaultTagKeys(session.tags),
     imported: undefined,
     rollout: undefined,
   };
-  if (intent.fields.length === 0 && !intent.redeploy && !intent.resume) {
-    return { state: stateAfterSuccess(planned, prior), privateData: writeMemory(applied), diagnostics: [] };
-  }
+  if (fields.length === 0 && !redeploy && !resume)
+    return applied(asPlanned(planned, prior), { ...memory, ...done });
 
-  const after = settle({ ...specOf(planned), ...intent.capacity });
-  const change = { before: specOf(prior), after, fields: intent.fields, redeploy: intent.redeploy };
-  const facts = rememberedFacts(memory);
-  const wait = planned.wait_for_steady_state === true;
-  const { run, failure } = await perform(session, "update", planned, (run, lookups) => {
-    run.rollout = intent.resume ? memory.rollout : undefined;
-    return updateService(run, { change, facts, wait, lookups, codeDeploy: releaseOptionsOf(planned) });
-  });
-
-  const { service } = run;
-  if (!service)
-    return { state: prior, privateData: writeMemory(memory), diagnostics: failure ? [asError(failure)] : [] };
-  const live = stateAfterApply(prior, planned, { service, facts, tags: session.tags });
-  if (!failure) {
-    const privateData = writeMemory(learn(applied, service, after, session.tags));
-    return { state: stateAfterSuccess(planned, live), privateData, diagnostics: [] };
-  }
-
-  // A redeployment that did not happen stays owed: by its arguments if they changed, or else by the rollout.
-  const hasFailed = failure instanceof RolloutFailure;
-  const undone = intent.redeploy && (!run.redeployed || hasFailed) ? pick(prior, REDEPLOY_ARGUMENTS) : {};
-  const isOwedByArguments = Object.keys(undone).some(
-    (name) => !isDeepStrictEqual(prior[name], planned[name]),
+  const job = {
+    change: {
+      before: specOf(prior),
+      after: settle({ ...specOf(planned), ...intent.capacity }),
+      fields,
+      redeploy,
+    },
+    facts: rememberedFacts(memory),
+    wait: planned.wait_for_steady_state === true,
+    resumes: resume ? memory.rollout : undefined,
+    codeDeploy: releaseOptionsOf(planned),
+  };
+  const { run, failure } = await perform(session, "update", planned, (run, lookups) =>
+    updateService(run, { ...job, lookups }),
   );
-  const started = run.rollout ?? (run.redeployed ? undefined : memory.rollout);
-  const rollout =
-    started && started.kind !== "steady" && isOwedByArguments ? { ...started, forced: false } : started;
-  const missed = missedFields(service, planned, facts);
-  const remembered: Memory = {
-    ...memory,
+  const { service, rollout, redeployed } = run;
+  if (!service) return applied(prior, memory, failure && asError(failure));
+
+  const observed = observeApply({ state: prior, memory }, planned, service, session.tags);
+  if (!failure) return applied(asPlanned(planned, observed.state), { ...observed.memory, ...done });
+
+  const hasFailed = failure instanceof RolloutFailure;
+  const owed = withWorkOwed(observed, prior, {
+    intent,
+    missed: observed.missed,
     rollout,
-    configured: [
-      ...new Set([
-        ...(memory.configured ?? []),
-        ...intent.configured.filter((name) => !missed.includes(name)),
-      ]),
-    ],
-    ...(failure instanceof LaunchTypeFailure && { createdWith: service.launchType ?? "STRATEGY" }),
-  };
-  const status = run.rollout && { deployment_status: hasFailed ? "FAILED" : "IN_PROGRESS" };
-  return {
-    state: { ...live, ...undone, ...status },
-    privateData: writeMemory(remembered),
-    diagnostics: [asError(failure)],
-  };
+    hasFailed,
+    redeployed,
+  });
+  const origin: Memory =
+    failure instanceof LaunchTypeFailure ? { createdWith: service.launchType ?? "STRATEGY" } : {};
+  return applied(owed.state, { ...owed.memory, ...origin }, asError(failure));
 }
 
 async function destroy(session: Session, prior: ValueObject, memory: Memory): Promise<Applied> {
   const job = { force: prior.force_delete === true, isDaemon: isDaemon(specOf(prior)) };
   const { run, failure } = await perform(session, "delete", prior, (run) => deleteService(run, job));
-  const privateData = writeMemory(memory);
-  if (!failure) return { state: null, privateData, diagnostics: [] };
-  const desiredCount = job.isDaemon ? undefined : run.service?.desiredCount;
-  const state = { ...prior, ...(desiredCount !== undefined && { desired_count: desiredCount }) };
-  return { state, privateData, diagnostics: [asError(failure)] };
+  if (!failure) return applied(null, {});
+  const isScaledDown = !job.isDaemon && run.service?.desiredCount === 0;
+  return applied(isScaledDown ? { ...prior, desired_count: 0 } : prior, memory, asError(failure));
+}
+
+function applied(state: ValueObject | null, memory: Memory, diagnostic?: Diagnostic): Applied {
+  return { state, privateData: writeMemory(memory), diagnostics: diagnostic ? [diagnostic] : [] };
 }
 
 function asError(failure: Failure, afterword?: string): Diagnostic {

@@ -11,6 +11,7 @@ import { providerSchema, readSettings, validateSettings } from "./settings/index
 
 const THIS_PROCESS: Host = {
   clock: systemClock,
+  random: Math.random,
   env: process.env,
   log: (message) => log("debug", message),
   showProgress,

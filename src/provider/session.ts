@@ -9,6 +9,8 @@ import type { Settings } from "./settings/index.ts";
 /** What the provider needs from the process around it. */
 export interface Host {
   readonly clock: Clock;
+  /** The jitter of back-off. */
+  readonly random: () => number;
   readonly env: NodeJS.ProcessEnv;
   readonly log: (message: string) => void;
   readonly showProgress: (line: string) => void;

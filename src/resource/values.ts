@@ -56,7 +56,8 @@ export function toApi(shape: Shape, value: Value | undefined): unknown {
       return on ? "ENABLED" : "DISABLED";
     }
     case "texts":
-      return isSet(value) || shape.required ? textsOf(value) : undefined;
+      // hashicorp/aws drops empty strings, which modules pass for an unset variable.
+      return isSet(value) || shape.required ? textsOf(value).filter(isSet) : undefined;
     case "map": {
       const entries = Object.entries(shape.pairs ? withoutReservedTags(textMapOf(value)) : textMapOf(value));
       if (entries.length === 0) return undefined;

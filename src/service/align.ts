@@ -1,4 +1,4 @@
-import type { LoadBalancer, ServiceConnectConfiguration } from "@aws-sdk/client-ecs";
+import type { LoadBalancer, ServiceConnectConfiguration, ServiceConnectService } from "@aws-sdk/client-ecs";
 import { type Facts, type NamespaceAlias, UNAVAILABLE } from "./facts.ts";
 import { LATEST_LINUX_PLATFORM } from "./live.ts";
 import { familyOf, isBareFamily, parseArn, shortName, targetGroupName } from "./names.ts";
@@ -36,6 +36,11 @@ export function namespaceInQuestion(live: Spec, written: Spec): NamespaceAlias |
   return name && arn ? { name, arn } : undefined;
 }
 
+/** For a service that is known to have been given `written`: its namespace is then the written one. */
+export function assumingNamespace(facts: Facts, live: Spec, written: Spec): Facts {
+  return { ...facts, namespace: namespaceInQuestion(live, written) };
+}
+
 function runsLatestRevision(live: Spec, written: Spec, { latestRevision }: Facts): boolean {
   if (!familyInQuestion(live, written)) return false;
   return latestRevision === UNAVAILABLE || latestRevision === shortName(live.task_definition ?? "");
@@ -66,22 +71,26 @@ function alignServiceConnect(
   const [live, written] = [liveSpec, writtenSpec].map((spec) => spec.service_connect_configuration);
   if (!live?.enabled || !written?.enabled) return live;
   const pair = namespaceInQuestion(liveSpec, writtenSpec);
-  const aliased = pair !== undefined && pair.name === alias?.name && pair.arn === alias.arn;
-  const namespace = !written.namespace || aliased ? written.namespace : live.namespace;
-
-  // ECS derives a DNS name from the namespace's name, which an ARN does not reveal.
+  const isAlias = pair !== undefined && pair.name === alias?.name && pair.arn === alias.arn;
+  const namespace = !written.namespace || isAlias ? written.namespace : live.namespace;
   const namespaceName = [live.namespace, namespace].find((each) => each && !parseArn(each));
-  const services = live.services?.map((service, index) => {
-    const prefix = `${service.discoveryName || service.portName}.`;
-    const isDerived = (name: string | undefined): boolean =>
-      !name || (namespaceName ? name === prefix + namespaceName : name.startsWith(prefix));
-    const wanted = written.services?.[index]?.clientAliases?.[0]?.dnsName;
-    const clientAliases = service.clientAliases?.map((each) =>
-      !(wanted && each.dnsName) && isDerived(wanted) && isDerived(each.dnsName) && (!wanted || namespaceName)
-        ? { ...each, dnsName: wanted }
-        : each,
-    );
-    return { ...service, clientAliases };
-  });
+  const services = live.services?.map((service, index) =>
+    alignDnsName(service, written.services?.[index]?.clientAliases?.[0]?.dnsName, namespaceName),
+  );
   return { ...live, namespace, services };
+}
+
+/** An omitted DNS name is `discoveryName.namespace`. Where the namespace's name is hidden, any ending will do. */
+function alignDnsName(
+  service: ServiceConnectService,
+  written: string | undefined,
+  namespaceName: string | undefined,
+): ServiceConnectService {
+  const prefix = `${service.discoveryName || service.portName}.`;
+  const isDerived = (name: string | undefined): boolean =>
+    !name || (namespaceName ? name === prefix + namespaceName : !written && name.startsWith(prefix));
+  const clientAliases = service.clientAliases?.map((each) =>
+    isDerived(written) && isDerived(each.dnsName) ? { ...each, dnsName: written } : each,
+  );
+  return { ...service, clientAliases };
 }

@@ -3,6 +3,8 @@ import type { Live } from "./fields/field.ts";
 import { FIELD_NAMES, FIELDS } from "./fields/index.ts";
 import { type Spec, settle } from "./spec.ts";
 
+export type { Service };
+
 export const LATEST_LINUX_PLATFORM = "1.4.0";
 const LATEST_WINDOWS_PLATFORM = "1.0.0";
 

@@ -1,4 +1,4 @@
-import { align } from "./align.ts";
+import { align, assumingNamespace } from "./align.ts";
 import { type Change, workingController } from "./change.ts";
 import type { Facts } from "./facts.ts";
 import { differingFields, FIELDS } from "./fields/index.ts";
@@ -93,4 +93,9 @@ export function withBothCapacityFields(fields: readonly FieldName[]): readonly F
 /** The fields of an aim that the service does not show. */
 export function unmet({ target, fields }: Aim, live: Spec, facts: Facts): FieldName[] {
   return differingFields(align(live, target, facts), target, fields);
+}
+
+/** The fields that ECS accepted and still does not show. */
+export function notHeld(sent: Aim, live: Spec, facts: Facts): FieldName[] {
+  return unmet(sent, live, assumingNamespace(facts, live, sent.target));
 }

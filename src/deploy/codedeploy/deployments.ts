@@ -45,7 +45,7 @@ export function describeStage(info: DeploymentInfo, region: string): string {
     : `is ${info.status}`;
 }
 
-/** Fails at once if a deployment will keep its old tasks for longer than the run may wait. */
+/** Asked once, as a wait begins: fails if the deployment will keep its old tasks for longer than the run may wait. */
 export function refuseHopelessWait(run: Run, info: DeploymentInfo, whyWaiting: string): void {
   const termination = info.blueGreenDeploymentConfiguration?.terminateBlueInstancesOnDeploymentSuccess;
   const minutes = termination?.terminationWaitTimeInMinutes ?? 0;

@@ -17,6 +17,7 @@ import {
 /** Follows our deployment until traffic has moved, or until the old tasks have ended when they must. */
 export async function followRelease(run: Run, rollout: CodeDeployRollout): Promise<void> {
   let taskSet: TaskSet | undefined;
+  let isDraining = false;
   for await (const _ of run.polls()) {
     const info = await getDeployment(run.aws, rollout.id, run.limits);
     if (hasMovedTraffic(info)) await awaitPrimary(run, rollout.id);
@@ -26,7 +27,8 @@ export async function followRelease(run: Run, rollout: CodeDeployRollout): Promi
     const status = statusOfRelease(rollout, info);
     if (status === "FAILED") throw await explainFailure(run, info, taskSet);
     if (status === "COMPLETED") break;
-    if (hasMovedTraffic(info)) {
+    if (hasMovedTraffic(info) && !isDraining) {
+      isDraining = true;
       refuseHopelessWait(
         run,
         info,

@@ -80,6 +80,7 @@ async function start(run: Run, job: Release): Promise<CodeDeployRollout | undefi
   let sent: Omit<CodeDeployRollout, "id"> | undefined;
   let unanswered = 0;
   let blocker: string | undefined;
+  let awaited: string | undefined;
 
   for await (const _ of run.polls()) {
     const recent = await recentDeployments(run, job.group, blocker, unanswered > 0);
@@ -95,7 +96,9 @@ async function start(run: Run, job: Release): Promise<CodeDeployRollout | undefi
     const aim = job.aim();
     if (aim.fields.length === 0 && !aim.redeploy) return undefined;
     if (active) {
-      refuseHopelessWait(run, active, "A group runs one deployment at a time, so ours has not started.");
+      if (awaited !== blocker)
+        refuseHopelessWait(run, active, "A group runs one deployment at a time, so ours has not started.");
+      awaited = blocker;
       run.progress.status(
         `waiting for deployment ${blocker}, which ${describeStage(active, run.aws.region)}`,
       );

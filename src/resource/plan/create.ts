@@ -33,7 +33,7 @@ export function planCreate(config: ValueObject, context: PlanContext): Plan {
     diagnostics: [
       ...unknownManagedRefusal(config),
       ...regionRefusals(config, textOf(planned.region)),
-      ...validatePlanned(planned, specOf(planned)),
+      ...validatePlanned(planned),
       ...bareFamilyNotice(config),
     ],
   };

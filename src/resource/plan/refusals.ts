@@ -48,9 +48,9 @@ function strayRegion({ prior, config }: Decision, { region }: PlanContext): Diag
 }
 
 /** A fault that the live service already has is evidently one that AWS allows. */
-function newFaults({ prior, change }: Decision, planned: ValueObject): Diagnostic[] {
-  const tolerated = validatePlanned(prior, change.before).map(({ detail }) => detail);
-  return validatePlanned(planned, change.after).filter(({ detail }) => !tolerated.includes(detail));
+function newFaults({ prior }: Decision, planned: ValueObject): Diagnostic[] {
+  const tolerated = validatePlanned(prior).map(({ detail }) => detail);
+  return validatePlanned(planned).filter(({ detail }) => !tolerated.includes(detail));
 }
 
 function taskSetFaults({ change, unknown }: Decision): Diagnostic[] {

@@ -1,9 +1,16 @@
 import { familyInQuestion } from "../../service/align.ts";
 import { fieldsWithEffect, replacementsIn } from "../../service/change.ts";
 import { CAPACITY_FIELDS, FIELD_NAMES, FIELDS } from "../../service/fields/index.ts";
-import { type FieldName, runsOnFargate } from "../../service/spec.ts";
+import { controllerOf, type FieldName, runsOnFargate } from "../../service/spec.ts";
 import { sameObject } from "../../terraform/plan-check.ts";
-import { blocksOf, isWhollyKnown, UNKNOWN, type Value, type ValueObject } from "../../terraform/value.ts";
+import {
+  blocksOf,
+  isWhollyKnown,
+  pick,
+  UNKNOWN,
+  type Value,
+  type ValueObject,
+} from "../../terraform/value.ts";
 import { OPTIONS } from "../options.ts";
 import { SERVICE_SCHEMA } from "../schema.ts";
 import type { Memory } from "../state/memory.ts";
@@ -56,15 +63,36 @@ function plannedValues(decision: Decision, memory: Memory): ValueObject {
     ...Object.fromEntries(FIELD_NAMES.map((name) => [name, plannedField(name, decision)])),
     ...plannedPlacement(decision),
     ...planOptions(config, prior),
-    ...(keepsIdleTriggers(config, memory) && { triggers: prior.triggers ?? null }),
+    ...(revisionMayMove(decision) && pick(config, ["task_definition"])),
     tags_all: keepsTags ? (prior.tags_all ?? null) : tagsAll,
     region: (isSet(config.region) ? config.region : prior.region) ?? null,
     deployment_status: plannedStatus(decision),
   };
-  // A plan that changes nothing is not made again, so it need not allow for what may change before the apply.
-  return sameObject(SERVICE_SCHEMA.block, planned, prior)
-    ? prior
-    : { ...planned, ...undecided(decision, planned) };
+  const idle = idleArguments(decision, memory);
+  if (sameObject(SERVICE_SCHEMA.block, { ...planned, ...pick(prior, idle) }, prior)) return prior;
+
+  // Core makes this plan again at apply, and with unknowns it may then turn out to be nothing after all.
+  const open = [...undecided(decision), ...(isWhollyKnown(config) ? [] : idle)];
+  return { ...planned, ...Object.fromEntries(open.map((name) => [name, UNKNOWN])) };
+}
+
+/** Arguments that differ from the state in a way that is worth storing, but not worth an update of its own. */
+function idleArguments(decision: Decision, memory: Memory): string[] {
+  const { prior, config, change } = decision;
+  // hashicorp/aws does not store triggers that would cause nothing, so its state may lag the configuration.
+  const hasLaggingTriggers =
+    memory.configured === undefined &&
+    !change.redeploy &&
+    !sameValue(OPTIONS.triggers.shape, config.triggers, prior.triggers);
+  return [
+    ...(revisionMayMove(decision) ? ["task_definition"] : []),
+    ...(hasLaggingTriggers ? ["triggers"] : []),
+  ];
+}
+
+/** The stored revision is the latest of the configured family, until the same apply registers another. */
+function revisionMayMove({ change: { before, after, fields } }: Decision): boolean {
+  return familyInQuestion(before, after) !== undefined && !fields.includes("task_definition");
 }
 
 function plannedField(name: FieldName, decision: Decision): Value {
@@ -93,41 +121,27 @@ function plannedPlacement({ prior, config, held }: Decision): ValueObject {
   return { placement_strategy: spell(shape, config.placement_strategy ?? [], [], "changed") };
 }
 
-/** hashicorp/aws does not store triggers that would cause nothing, so its state may lag the configuration. */
-function keepsIdleTriggers(config: ValueObject, memory: Memory): boolean {
-  const isIdle = !config.force_new_deployment || sameValue(OPTIONS.triggers.shape, config.triggers, null);
-  return isIdle && isWhollyKnown(config.triggers) && memory.configured === undefined;
-}
-
 function plannedStatus({ prior, change, unfinished, unknown }: Decision): Value {
   const deploys = change.redeploy || fieldsWithEffect(change, "restart").length > 0;
   if (deploys || (unfinished && unknown.length > 0)) return UNKNOWN;
   return unfinished ? "COMPLETED" : (prior.deployment_status ?? null);
 }
 
-/** The values that depend on an unknown, or on a fact that the same apply may change before it reaches us. */
-function undecided(decision: Decision, planned: ValueObject): ValueObject {
-  const { config, change, unknown, releasesCapacity, capacity, held } = decision;
+/** The computed values that depend on an unknown, or on a fact that the same apply may change. */
+function undecided(decision: Decision): string[] {
+  const { config, change, unknown, releasesCapacity, capacity } = decision;
   const { before, after } = change;
   const capacityMayMove =
     (releasesCapacity && !capacity) || CAPACITY_FIELDS.some((name) => unknown.includes(name));
-  const revisionMayMove =
-    familyInQuestion(before, after) !== undefined && !change.fields.includes("task_definition");
-  const open = Object.entries({
+  const isOpen = {
+    task_definition: change.fields.includes("deployment_controller") && controllerOf(after) === "EXTERNAL",
     launch_type: capacityMayMove,
     platform_version: capacityMayMove || runsOnFargate(before) !== runsOnFargate(after),
     availability_zone_rebalancing:
       before.availability_zone_rebalancing === "ENABLED" && mayExcludeRebalancing(decision),
-    deployment_status: capacityMayMove || revisionMayMove,
-  }).filter(([name, isOpen]) => isOpen && config[name] === null);
-
-  // The stored revision gives way to the family, unless the rest of the plan may yet turn out to be nothing.
-  const { deployment_status: _, ...arguments_ } = planned;
-  const taskDefinition = isWhollyKnown(arguments_) ? (config.task_definition ?? null) : UNKNOWN;
-  return {
-    ...Object.fromEntries(open.map(([name]) => [name, UNKNOWN])),
-    ...(revisionMayMove && !held.includes("task_definition") && { task_definition: taskDefinition }),
+    deployment_status: capacityMayMove || revisionMayMove(decision),
   };
+  return Object.entries(isOpen).flatMap(([name, open]) => (open && config[name] === null ? [name] : []));
 }
 
 function mayExcludeRebalancing({ config, unknown }: Decision): boolean {

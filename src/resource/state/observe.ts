@@ -1,8 +1,7 @@
-import type { Service } from "@aws-sdk/client-ecs";
 import { align, namespaceInQuestion } from "../../service/align.ts";
 import type { Facts } from "../../service/facts.ts";
 import { differingFields, FIELD_NAMES, FIELDS } from "../../service/fields/index.ts";
-import { latestPlatformOf, liveSpec } from "../../service/live.ts";
+import { latestPlatformOf, liveSpec, type Service } from "../../service/live.ts";
 import { isDefault } from "../../service/meaning.ts";
 import { parseArn, shortName } from "../../service/names.ts";
 import { statusOf } from "../../service/rollout.ts";

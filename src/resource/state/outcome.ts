@@ -1,46 +1,87 @@
-import type { Service } from "@aws-sdk/client-ecs";
-import { align } from "../../service/align.ts";
+import { align, assumingNamespace } from "../../service/align.ts";
 import { type Facts, UNAVAILABLE } from "../../service/facts.ts";
-import { differingFields, FIELD_NAMES } from "../../service/fields/index.ts";
-import { liveSpec } from "../../service/live.ts";
-import type { FieldName } from "../../service/spec.ts";
+import { differingFields } from "../../service/fields/index.ts";
+import { liveSpec, type Service } from "../../service/live.ts";
+import type { Rollout } from "../../service/rollout.ts";
+import type { FieldName, Spec } from "../../service/spec.ts";
 import { isWhollyKnown, pick, type ValueObject } from "../../terraform/value.ts";
+import { OPTIONS } from "../options.ts";
 import type { TagPolicy } from "../tags.ts";
-import { specOf } from "../values.ts";
-import { stateOf } from "./observe.ts";
+import { sameValue, specOf } from "../values.ts";
+import { type Intent, type Memory, rememberedFacts } from "./memory.ts";
+import { learn, stateOf } from "./observe.ts";
 
-export const REDEPLOY_ARGUMENTS: readonly string[] = ["force_new_deployment", "triggers"];
+/** What state and private data say of a service. */
+export interface Account {
+  readonly state: ValueObject;
+  readonly memory: Memory;
+}
+
+/** Core demands the planned values back from an apply that succeeded. `source` fills in what was unknown. */
+export function asPlanned(planned: ValueObject, source: ValueObject): ValueObject {
+  return { ...source, ...knownPart(planned) };
+}
 
 function knownPart(values: ValueObject): ValueObject {
   return Object.fromEntries(Object.entries(values).filter(([, value]) => isWhollyKnown(value)));
 }
 
-/** Core demands the planned values back from an apply that succeeded. `source` fills in what was unknown. */
-export function stateAfterSuccess(planned: ValueObject, source: ValueObject): ValueObject {
-  return { ...source, ...knownPart(planned) };
-}
-
-export interface Observation {
-  readonly service: Service;
-  readonly facts: Facts;
-  readonly tags: TagPolicy;
-}
-
-/** The live service, spelled as planned where the plan came true and as before elsewhere. */
-export function stateAfterApply(
-  prior: ValueObject | null,
+/** The live service after an apply, spelled as planned where the plan came true and as before elsewhere. */
+export function observeApply(
+  before: Account,
   planned: ValueObject,
-  { service, facts, tags }: Observation,
-): ValueObject {
+  service: Service,
+  tags: TagPolicy,
+): Account & { readonly missed: readonly FieldName[] } {
+  const [live, wanted] = [liveSpec(service), specOf(planned)];
   // An apply looks nothing up. A swap is no difference; a bare family may be one, which the next refresh settles.
-  const assumed: Facts = { ...facts, targetGroups: UNAVAILABLE };
-  const missed = missedFields(service, planned, assumed);
-  const names = [...missed, ...(missed.includes("tags") ? ["tags_all"] : [])];
-  const written = { ...knownPart(planned), ...pick(prior ?? {}, names) };
-  return stateOf(service, written, assumed, tags);
+  const known: Facts = { ...rememberedFacts(before.memory), targetGroups: UNAVAILABLE };
+  const differences = (spec: Spec, facts: Facts): FieldName[] =>
+    differingFields(align(live, spec, facts), spec);
+  const hasMovedNamespace = differences(specOf(before.state), known).includes(
+    "service_connect_configuration",
+  );
+  const facts = hasMovedNamespace ? assumingNamespace(known, live, wanted) : known;
+
+  const missed = differences(wanted, facts);
+  const asBefore = pick(before.state, missed.includes("tags") ? [...missed, "tags_all"] : missed);
+  const state = stateOf(service, { ...knownPart(planned), ...asBefore }, facts, tags);
+  return { state, missed, memory: learn(before.memory, service, specOf(state), tags) };
 }
 
-export function missedFields(service: Service, planned: ValueObject, facts: Facts): FieldName[] {
-  const wanted = specOf(planned);
-  return differingFields(align(liveSpec(service), wanted, facts), wanted, FIELD_NAMES);
+/** How far an update got before it failed. */
+export interface Shortfall {
+  readonly intent: Intent;
+  readonly missed: readonly FieldName[];
+  /** The rollout that was being followed, and whether AWS failed it. */
+  readonly rollout: Rollout | undefined;
+  readonly hasFailed: boolean;
+  readonly redeployed: boolean;
+}
+
+/** Records nothing as done that was not, so that the next apply does the rest and only the rest. */
+export function withWorkOwed({ state, memory }: Account, prior: ValueObject, shortfall: Shortfall): Account {
+  const { intent, missed, rollout, hasFailed, redeployed } = shortfall;
+  const owesRedeploy = intent.redeploy && (hasFailed || !redeployed);
+  const askedBy = (["force_new_deployment", "triggers"] as const).filter(
+    (name) => owesRedeploy && !sameValue(OPTIONS[name].shape, prior[name], state[name]),
+  );
+  // Arguments that go back to their old values ask for the redeployment again, so the rollout need not.
+  const unfinished = rollout ?? (redeployed ? undefined : memory.rollout);
+  const unforced = unfinished &&
+    unfinished.kind !== "steady" &&
+    askedBy.length > 0 && { ...unfinished, forced: false };
+  const arrived = intent.configured.filter((name) => !missed.includes(name));
+  return {
+    state: {
+      ...state,
+      ...pick(prior, askedBy),
+      ...(rollout && { deployment_status: hasFailed ? "FAILED" : "IN_PROGRESS" }),
+    },
+    memory: {
+      ...memory,
+      rollout: unforced || unfinished,
+      configured: [...new Set([...(memory.configured ?? []), ...arrived])],
+    },
+  };
 }

@@ -1,8 +1,8 @@
-import { controllerOf, type Spec } from "../../service/spec.ts";
+import { controllerOf } from "../../service/spec.ts";
 import { type Diagnostic, error } from "../../terraform/diagnostic.ts";
 import type { ValueObject } from "../../terraform/value.ts";
 import { ARGUMENTS } from "../schema.ts";
-import { specOf } from "../values.ts";
+
 import { CONFIG_RULES } from "./config-rules.ts";
 import { SERVICE_RULES } from "./service-rules.ts";
 import { shapeFaults } from "./shapes.ts";
@@ -12,7 +12,7 @@ import { applyRules, type Rule, View } from "./view.ts";
 export function validateConfig(config: ValueObject): Diagnostic[] {
   return [
     ...Object.entries(ARGUMENTS).flatMap(([name, { shape }]) => shapeFaults(shape, config[name], [name])),
-    ...applyRules([...CONFIG_RULES, ...SERVICE_RULES], new View(config, specOf(config))),
+    ...applyRules([...CONFIG_RULES, ...SERVICE_RULES], new View(config)),
   ];
 }
 
@@ -29,6 +29,6 @@ const taskDefinition: Rule = (view) => [
 ];
 
 /** What AWS would refuse in a planned service, once defaults and values that are left alone have joined in. */
-export function validatePlanned(values: ValueObject, spec: Spec): Diagnostic[] {
-  return applyRules([...SERVICE_RULES, taskDefinition], new View(values, spec));
+export function validatePlanned(values: ValueObject): Diagnostic[] {
+  return applyRules([...SERVICE_RULES, taskDefinition], new View(values));
 }

@@ -4,6 +4,8 @@ import { closest, listed, quoted } from "../../service/words.ts";
 import { type Diagnostic, error, formatPath, type Path } from "../../terraform/diagnostic.ts";
 import { blocksOf, isList, isWhollyKnown, UNKNOWN, type Value } from "../../terraform/value.ts";
 
+import { isSet } from "../values.ts";
+
 /** Every value outside its shape's limits. `at` is where core can point, which stops at a set. */
 export function shapeFaults(
   shape: Shape,
@@ -55,13 +57,10 @@ function numberComplaints({ min, max, fractional }: NumberShape, value: Value): 
 }
 
 function listComplaints({ item, min = 0, max = Infinity }: TextsShape, items: readonly Value[]): string[] {
-  const each = items.flatMap((text) => {
-    if (text === null || text === "")
-      return ["must not hold a null or empty element. Drop them with compact()."];
-    return complaints(item, text);
-  });
-  if (items.length < min) return [`needs at least ${min} element.`];
+  const meant = items.filter(isSet);
+  const each = meant.flatMap((text) => complaints(item, text));
+  if (meant.length < min) return [`needs at least ${min} element.`];
   // Unknown elements of a set may yet turn out equal.
-  const isTooLong = items.length > max && isWhollyKnown(items);
-  return isTooLong ? [...each, `takes at most ${max} elements, not ${items.length}.`] : each;
+  const isTooLong = meant.length > max && isWhollyKnown(meant);
+  return isTooLong ? [...each, `takes at most ${max} elements, not ${meant.length}.`] : each;
 }

@@ -1,17 +1,16 @@
 import type { FieldName, Spec } from "../../service/spec.ts";
 import type { Diagnostic } from "../../terraform/diagnostic.ts";
 import { isWhollyKnown, UNKNOWN, type ValueObject } from "../../terraform/value.ts";
-import { isSet, withCurrentNames } from "../values.ts";
+import { isSet, specOf, withCurrentNames } from "../values.ts";
 
 /** A service as a rule sees it. A rule speaks only of what is certain, since unknowns are judged again at apply. */
 export class View {
   readonly values: ValueObject;
+  readonly spec: Spec;
 
-  constructor(
-    readonly written: ValueObject,
-    readonly spec: Spec,
-  ) {
+  constructor(readonly written: ValueObject) {
     this.values = withCurrentNames(written);
+    this.spec = specOf(written);
   }
 
   has(name: string): boolean {

@@ -1,0 +1,204 @@
+import assert from "node:assert/strict";
+import type { Clock } from "../../src/aws/clock.ts";
+import { createProvider } from "../../src/provider/provider.ts";
+import { SERVICE_SCHEMA } from "../../src/resource/schema.ts";
+import { type Diagnostic, formatPath, hasErrors } from "../../src/terraform/diagnostic.ts";
+import { sameObject } from "../../src/terraform/plan-check.ts";
+import type { Instance, PlanResult, Provider, Resource } from "../../src/terraform/provider.ts";
+import { conform } from "../../src/terraform/stored.ts";
+import { isWhollyKnown, type ValueObject } from "../../src/terraform/value.ts";
+import { assertCompatible } from "./compatible.ts";
+
+/** A resource block in Terraform's JSON syntax, with every block as a list. */
+export type Config = Record<string, unknown>;
+
+export type Action = "none" | "create" | "update" | "replace" | "delete";
+
+export interface Outcome {
+  readonly action: Action;
+  readonly planned: ValueObject | null;
+  /** Each as "path: summary. detail". */
+  readonly errors: string[];
+  readonly warnings: string[];
+}
+
+export interface PlanOptions {
+  /** Hides parts of the configuration from the first plan. */
+  readonly obscure?: (config: ValueObject) => ValueObject;
+  /** Runs between the plan and its apply. */
+  readonly meanwhile?: () => unknown;
+}
+
+const NOTHING: Instance = { state: null, privateData: new Uint8Array() };
+
+/**
+ * Terraform's part for one service, in process, so that thousands of applies fit in a test. It makes core's
+ * checks on the second plan and the result. The scenarios hold the provider to the real one.
+ */
+export class Core {
+  instance = NOTHING;
+  tainted = false;
+  /** More of the provider block. */
+  settings: Config = {};
+  readonly progress: string[] = [];
+  #provider: Provider | undefined;
+
+  constructor(
+    private readonly endpoint: string,
+    private readonly clock: Clock,
+  ) {}
+
+  get state(): ValueObject {
+    assert.ok(this.instance.state, "The service is not in state.");
+    return this.instance.state;
+  }
+
+  /** Ctrl-C. */
+  interrupt(): void {
+    this.#provider?.stop();
+  }
+
+  async plan(config: Config | null, options: PlanOptions = {}): Promise<Outcome> {
+    return (await this.#plan(config, options)).outcome;
+  }
+
+  /** Plans and applies, whatever comes of it. */
+  async attempt(config: Config | null, options: PlanOptions = {}): Promise<Outcome> {
+    const { outcome, refreshed, first } = await this.#plan(config, options);
+    if (outcome.errors.length > 0) return outcome;
+    this.instance = refreshed;
+    await options.meanwhile?.();
+
+    const resource = await this.#start();
+    const diagnostics: Diagnostic[] = [];
+    if (outcome.action === "delete" || outcome.action === "replace") {
+      const { state: prior, privateData } = this.instance;
+      const result = await resource.apply({ prior, planned: null, config: null, privateData });
+      diagnostics.push(...result.diagnostics);
+      this.instance = result.state ? result : NOTHING;
+      this.tainted &&= result.state !== null;
+    }
+    if (config && first?.state && outcome.action !== "none" && !hasErrors(diagnostics)) {
+      diagnostics.push(...(await this.#apply(resource, valuesOf(config), first.state)));
+    }
+    const { errors, warnings } = sorted(diagnostics);
+    return { ...outcome, errors, warnings: [...outcome.warnings, ...warnings] };
+  }
+
+  /** Fails unless the apply succeeds and the plan after it is empty. */
+  async apply(config: Config | null, options: PlanOptions = {}): Promise<Outcome> {
+    const outcome = await this.attempt(config, options);
+    assert.deepEqual(outcome.errors, []);
+    const next = await this.#plan(config, {});
+    assert.deepEqual(next.outcome.errors, []);
+    if (next.outcome.action !== "none") assert.deepEqual(next.outcome.planned, next.refreshed.state);
+    assert.equal(next.outcome.action, "none");
+    return outcome;
+  }
+
+  /** The errors of a plan or apply that has to fail. */
+  async fails(config: Config | null, options: PlanOptions = {}): Promise<string> {
+    const { errors } = await this.attempt(config, options);
+    assert.ok(errors.length > 0, "The apply was meant to fail.");
+    return errors.join("\n");
+  }
+
+  async import(id: string): Promise<string[]> {
+    const resource = await this.#start();
+    const imported = await resource.import(id);
+    if (imported.state) this.instance = await resource.read(imported.state, imported.privateData);
+    return sorted(imported.diagnostics).errors;
+  }
+
+  /** A new provider process, as core starts for each plan and each apply. */
+  async #start(): Promise<Resource> {
+    const showProgress = (line: string) => this.progress.push(line);
+    this.#provider = createProvider({
+      clock: this.clock,
+      random: () => 0.5,
+      env: ENVIRONMENT,
+      log: () => {},
+      showProgress,
+    });
+    const endpoints = [{ ecs: this.endpoint, sts: this.endpoint, codedeploy: this.endpoint }];
+    const block = { region: "us-east-1", access_key: "AKIASIMULATED", secret_key: "simulated", endpoints };
+    await this.#provider.configure(conform(this.#provider.schema.block, { ...block, ...this.settings }));
+    return this.#provider.resources.aws_ecs_service;
+  }
+
+  async #plan(written: Config | null, { obscure = (config) => config }: PlanOptions) {
+    const resource = await this.#start();
+    const config = written && obscure(valuesOf(written));
+    const diagnostics = config ? [...resource.validate(config).diagnostics] : [];
+    let refreshed = this.instance;
+    if (refreshed.state && !hasErrors(diagnostics)) {
+      const { state } = resource.upgrade(1, { json: JSON.stringify(refreshed.state) });
+      const read = await resource.read(state, refreshed.privateData);
+      diagnostics.push(...read.diagnostics);
+      refreshed = read.state ? read : NOTHING;
+    }
+
+    let action: Action = refreshed.state ? "delete" : "none";
+    let first: PlanResult | undefined;
+    if (config && !hasErrors(diagnostics)) {
+      const prior = this.tainted ? null : refreshed.state;
+      first = await resource.plan({ prior, config, privateData: refreshed.privateData });
+      diagnostics.push(...first.diagnostics);
+      action = actionOf(prior, first);
+      if (action === "replace" && !hasErrors(diagnostics)) {
+        first = await resource.plan({ prior: null, config, privateData: first.privateData });
+        diagnostics.push(...first.diagnostics.filter(({ severity }) => severity === "error"));
+      }
+      if (this.tainted && refreshed.state) action = "replace";
+    }
+    return { refreshed, first, outcome: { action, planned: first?.state ?? null, ...sorted(diagnostics) } };
+  }
+
+  async #apply(resource: Resource, config: ValueObject, first: ValueObject): Promise<readonly Diagnostic[]> {
+    const { state: prior, privateData } = this.instance;
+    const invalid = resource.validate(config).diagnostics;
+    if (hasErrors(invalid)) return invalid;
+    const second = await resource.plan({ prior, config, privateData });
+    if (hasErrors(second.diagnostics)) return second.diagnostics;
+    assert.notEqual(actionOf(prior, second), "replace", "The second plan replaces, and the first did not.");
+    assertCompatible(SERVICE_SCHEMA.block, first, second.state, "second plan");
+    if (actionOf(prior, second) === "none") return [];
+
+    const result = await resource.apply({
+      prior,
+      config,
+      planned: second.state,
+      privateData: second.privateData,
+    });
+    assert.ok(isWhollyKnown(result.state), "The result holds an unknown.");
+    const failed = hasErrors(result.diagnostics);
+    if (!failed) assertCompatible(SERVICE_SCHEMA.block, second.state, result.state, "result");
+    if (result.state) this.instance = result;
+    if (!prior) this.tainted = failed && result.state !== null;
+    return result.diagnostics;
+  }
+}
+
+const ENVIRONMENT = {
+  AWS_EC2_METADATA_DISABLED: "true",
+  AWS_CONFIG_FILE: "/dev/null",
+  AWS_SHARED_CREDENTIALS_FILE: "/dev/null",
+};
+
+export function valuesOf(config: Config): ValueObject {
+  return conform(SERVICE_SCHEMA.block, config);
+}
+
+function actionOf(prior: ValueObject | null, { state, requiresReplace }: PlanResult): Action {
+  if (!prior) return "create";
+  if (requiresReplace.length > 0) return "replace";
+  return sameObject(SERVICE_SCHEMA.block, prior, state) ? "none" : "update";
+}
+
+function sorted(diagnostics: readonly Diagnostic[]) {
+  const texts = (wanted: string) =>
+    diagnostics
+      .filter(({ severity }) => severity === wanted)
+      .map(({ path, summary, detail }) => `${path ? `${formatPath(path)}: ` : ""}${summary}. ${detail}`);
+  return { errors: texts("error"), warnings: texts("warning") };
+}
