@@ -1,0 +1,53 @@
+// The results as Markdown.
+import { CONTESTANTS, LABELS } from "./contestants.ts";
+import { count, seconds } from "./format.ts";
+import { type Results, type Summary, TASKS, type Task } from "./results.ts";
+import { verdicts } from "./targets.ts";
+
+const TITLES: Readonly<Record<Task, string>> = {
+  plan: "An unchanged plan",
+  create: "Creating the services",
+  scale: "Scaling each from one task to two",
+};
+
+const COLUMNS = ["Services", "Served by", "Time", "Range", "Runs", "API calls", "Throttled", "Peak memory"];
+
+export function report(results: Results, machine: string): string {
+  const targets = verdicts(results).map(({ subject, target, measured, isMet }) => [
+    subject,
+    target,
+    measured,
+    isMet ? "met" : "**missed**",
+  ]);
+  return [
+    machine,
+    ...TASKS.flatMap((task) => section(TITLES[task], COLUMNS, rowsOf(results, task))),
+    ...section("Targets", ["Case", "Target", "Measured", "Verdict"], targets),
+  ].join("\n\n");
+}
+
+function rowsOf(results: Results, task: Task): string[][] {
+  return results
+    .sizes(task)
+    .flatMap((size) => CONTESTANTS.flatMap((contestant) => results.of(task, size, contestant) ?? []))
+    .map(cellsOf);
+}
+
+function cellsOf(summary: Summary): string[] {
+  const { size, contestant, runs, fastest, slowest, calls, throttled, megabytes } = summary;
+  const providerCosts = [count(calls), count(throttled), `${count(megabytes)} MB`];
+  return [
+    count(size),
+    LABELS[contestant],
+    `${seconds(summary.seconds)} s`,
+    runs > 1 ? `${seconds(fastest)}–${seconds(slowest)}` : "",
+    count(runs),
+    ...providerCosts.map((cell) => (contestant === "floor" ? "" : cell)),
+  ];
+}
+
+function section(title: string, columns: readonly string[], rows: readonly string[][]): string[] {
+  if (rows.length === 0) return [];
+  const lines = [columns, columns.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
+  return [`### ${title}`, lines.join("\n")];
+}

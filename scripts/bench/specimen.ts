@@ -1,0 +1,51 @@
+// A fleet that exists already, made by copying one real service: creating 5,000 would take a quarter of an hour.
+import type { InputOf, LoggedRequest, Simulator } from "../../src/simulator/index.ts";
+import { FLEET, serviceName } from "./contestants.ts";
+
+interface StateFile {
+  readonly resources: readonly { readonly name: string; readonly instances: readonly object[] }[];
+}
+
+/** What one apply of a single service sent and stored. */
+export class Specimen {
+  constructor(
+    private readonly requests: readonly LoggedRequest[],
+    private readonly state: StateFile,
+  ) {}
+
+  /** The state file of a fleet. */
+  stateOf(size: number): string {
+    const resources = this.state.resources.map((resource) => {
+      if (resource.name !== FLEET) return resource;
+      const copies = copiesOf<object>(resource.instances[0], size);
+      return { ...resource, instances: copies.map((copy, index) => ({ ...copy, index_key: index })) };
+    });
+    return JSON.stringify({ ...this.state, resources });
+  }
+
+  /** Creates that fleet in a simulator, and gives the names of its services. */
+  populate(sim: Simulator, size: number): string[] {
+    for (const request of this.#copiesOf("RegisterTaskDefinition", 1))
+      sim.call("RegisterTaskDefinition", request);
+    return this.#copiesOf("CreateService", size).map((request, index) => {
+      sim.call("CreateService", { ...request, clientToken: undefined });
+      return serviceName(index);
+    });
+  }
+
+  #copiesOf<Name extends "RegisterTaskDefinition" | "CreateService">(
+    name: Name,
+    count: number,
+  ): InputOf<Name>[] {
+    return this.requests
+      .filter(({ operation }) => operation === name)
+      .flatMap(({ input }) => copiesOf<InputOf<Name>>(input, count));
+  }
+}
+
+function copiesOf<Copy>(original: unknown, count: number): Copy[] {
+  const text = JSON.stringify(original);
+  return Array.from({ length: count }, (_, index) =>
+    JSON.parse(text.replaceAll(serviceName(0), serviceName(index))),
+  );
+}
