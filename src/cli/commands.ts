@@ -6,6 +6,7 @@ type Command = (args: string[]) => Promise<number>;
 const COMMANDS = new Map<string, () => Promise<Command>>([
   ["install", async () => (await import("./install.ts")).runInstall],
   ["adopt", async () => (await import("./adopt.ts")).runAdopt],
+  ["check", async () => (await import("./check.ts")).runCheck],
   ["sim", async () => (await import("./sim.ts")).runSim],
   ["--debug", async () => (await import("./provider.ts")).runDebug],
 ]);

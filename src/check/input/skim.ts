@@ -1,0 +1,102 @@
+// Finds where JSON values end without building them. Most of a plan is of no use to a check, and parsing
+// it all would take several times the file's size in memory.
+
+export class BrokenJson extends Error {
+  constructor(readonly at: number) {
+    super(`The JSON is broken at character ${at}`);
+  }
+}
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+const SPACE = /[ \t\r\n]*/y;
+const SCALAR = /[\w.+-]+/y;
+const [QUOTE, BACKSLASH, NEWLINE, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] =
+  Buffer.from('"\\\n[]{}');
+
+export class Skimmer {
+  constructor(
+    private readonly text: string,
+    /** The next character to read. */
+    public at: number,
+  ) {}
+
+  *members(): Generator<[name: string, value: Span]> {
+    for (let more = this.#open("{", "}"); more; more = this.#next("}")) {
+      const name = parse(this.text, this.#value());
+      if (typeof name !== "string" || !this.#take(":")) throw new BrokenJson(this.at);
+      yield [name, this.#value()];
+    }
+  }
+
+  *elements(): Generator<Span> {
+    for (let more = this.#open("[", "]"); more; more = this.#next("]")) yield this.#value();
+  }
+
+  #open(opening: string, closing: string): boolean {
+    if (!this.#take(opening)) throw new BrokenJson(this.at);
+    return !this.#take(closing);
+  }
+
+  #next(closing: string): boolean {
+    if (this.#take(",")) return true;
+    if (this.#take(closing)) return false;
+    throw new BrokenJson(this.at);
+  }
+
+  #take(token: string): boolean {
+    this.#skip(SPACE);
+    const isThere = this.text[this.at] === token;
+    if (isThere) this.at += 1;
+    return isThere;
+  }
+
+  #skip(pattern: RegExp): boolean {
+    pattern.lastIndex = this.at;
+    const matches = pattern.test(this.text);
+    if (matches) this.at = pattern.lastIndex;
+    return matches;
+  }
+
+  #value(): Span {
+    this.#skip(SPACE);
+    const start = this.at;
+    if (!this.#skip(SCALAR)) this.at = endOfBracketed(this.text, start);
+    return { start, end: this.at };
+  }
+}
+
+/** The end of a string, list or object. */
+function endOfBracketed(text: string, start: number): number {
+  let depth = 0;
+  for (let at = start; at < text.length && depth >= 0; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) at = closingQuote(text, at);
+    else if (code === OPEN_LIST || code === OPEN_OBJECT) depth += 1;
+    else if (code === CLOSE_LIST || code === CLOSE_OBJECT) depth -= 1;
+    if (depth === 0) return at + 1;
+  }
+  throw new BrokenJson(depth < 0 ? start : text.length);
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = opening + 1; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) return at;
+    if (code === NEWLINE) throw new BrokenJson(at);
+    if (code === BACKSLASH) at += 1;
+  }
+  throw new BrokenJson(text.length);
+}
+
+export function parse(text: string, { start, end }: Span): unknown {
+  try {
+    return JSON.parse(text.slice(start, end));
+  } catch {
+    // The parser's own message quotes the input, which may be a secret.
+    throw new BrokenJson(start);
+  }
+}

@@ -1,0 +1,86 @@
+import { textOf } from "../terraform/value.ts";
+import { type Finding, isBlocking, KINDS, type Kind } from "./finding.ts";
+import type { Plan } from "./input/plan.ts";
+import type { Action, ServiceChange } from "./input/service-change.ts";
+import { nameClashes } from "./verdicts/names.ts";
+import { callRefusals } from "./verdicts/refusals.ts";
+import { replacementVerdicts } from "./verdicts/replacements.ts";
+import { restartsUnderEcsteady, restartsUnderHashicorp } from "./verdicts/restarts.ts";
+import { createFaults, updateFaults } from "./verdicts/rules.ts";
+import { isSensitive } from "./verdicts/secrets.ts";
+import { updateCall } from "./verdicts/update-call.ts";
+
+/** `--format json` prints this as it is, so members may be added but never changed. */
+export interface Report {
+  readonly format: 1;
+  /** False when the command exits with 2. */
+  readonly ok: boolean;
+  /** How many services have a certain finding of each kind. */
+  readonly summary: Readonly<Record<Kind, number>>;
+  readonly services: readonly ServiceReport[];
+}
+
+export interface ServiceReport {
+  readonly address: string;
+  readonly deposed: string | null;
+  /** Null while it is unknown, and when it is sensitive. */
+  readonly name: string | null;
+  readonly provider: "hashicorp/aws" | "ecsteady";
+  readonly action: Action;
+  readonly findings: readonly Finding[];
+}
+
+export function reportOn(plan: Plan): Report {
+  const clashesOf = nameClashes(plan);
+  const services = plan.services.map((service): ServiceReport => {
+    const { address, deposed, action, before, after } = service;
+    const isNew = action === "create" || action === "replace";
+    const findings = [...findingsOn(service, plan), ...(isNew ? clashesOf(service) : [])];
+    return {
+      address,
+      deposed,
+      name: isSensitive(service, "name") ? null : (textOf(before.name) ?? textOf(after.name) ?? null),
+      provider: service.isOnEcsteady ? "ecsteady" : "hashicorp/aws",
+      action,
+      findings: KINDS.flatMap((kind) => findings.filter((each) => each.kind === kind)),
+    };
+  });
+  const count = (kind: Kind): number =>
+    services.filter(({ findings }) => findings.some((each) => each.kind === kind && each.certain)).length;
+  return {
+    format: 1,
+    ok: !services.some(({ findings }) => findings.some(isBlocking)),
+    summary: {
+      refusal: count("refusal"),
+      real_replacement: count("real_replacement"),
+      avoidable_replacement: count("avoidable_replacement"),
+      restart: count("restart"),
+    },
+    services,
+  };
+}
+
+function findingsOn(service: ServiceChange, plan: Plan): Finding[] {
+  // ecsteady makes no plan that breaks its rules.
+  const faults = (): Finding[] => (service.isOnEcsteady ? [] : createFaults(service));
+  switch (service.action) {
+    case "create":
+      return faults();
+    case "replace":
+      return [...faults(), ...replacementVerdicts(service)];
+    case "update":
+      return service.isOnEcsteady ? restartsUnderEcsteady(service) : hashicorpUpdate(service, plan);
+    default:
+      return [];
+  }
+}
+
+function hashicorpUpdate(service: ServiceChange, plan: Plan): Finding[] {
+  const call = updateCall(service);
+  const refusals = [...updateFaults(service, call.values), ...callRefusals(call, service, plan)];
+  // A refused call changes nothing, and under the other controllers UpdateService starts no deployment.
+  const mayDeploy =
+    !refusals.some(isBlocking) &&
+    (call.controller === "ECS" || call.changed.includes("deployment_controller"));
+  return [...refusals, ...(mayDeploy ? restartsUnderHashicorp(call, service, plan) : [])];
+}

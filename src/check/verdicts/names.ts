@@ -1,0 +1,61 @@
+// A name is unique in its cluster, which no single resource of a plan knows.
+import { parseArn, shortName } from "../../service/names.ts";
+import { textOf, UNKNOWN, type ValueObject } from "../../terraform/value.ts";
+import { type Finding, finding } from "../finding.ts";
+import type { Plan } from "../input/plan.ts";
+import type { ServiceChange } from "../input/service-change.ts";
+
+/** Gives what stands between a new service and its name. */
+export function nameClashes(plan: Plan): (service: ServiceChange) => Finding[] {
+  const holders = new Map<string | undefined, ServiceChange[]>();
+  for (const service of plan.services.filter(({ deposed }) => !deposed)) {
+    const key = keyOf(service.before);
+    if (key)
+      holders
+        .set(key, holders.get(key) ?? [])
+        .get(key)
+        ?.push(service);
+  }
+
+  return (service) => {
+    const namesakes = holders.get(keyOf(service.after)) ?? [];
+    const holder = namesakes.find((other) => isSamePlace(other, service, plan));
+    return (holder && clash(holder, service)) || [];
+  };
+}
+
+function keyOf({ name, cluster }: ValueObject): string | undefined {
+  if (!textOf(name) || cluster === UNKNOWN) return undefined;
+  return `${shortName(textOf(cluster) ?? "default")}/${textOf(name)}`;
+}
+
+function isSamePlace(holder: ServiceChange, service: ServiceChange, plan: Plan): boolean {
+  const old = parseArn(textOf(holder.before.id)) ?? parseArn(textOf(holder.before.cluster));
+  const cluster = parseArn(textOf(service.after.cluster));
+  if (old && cluster) return old.account === cluster.account && old.region === cluster.region;
+  const region = service.after.region;
+  if (region === UNKNOWN || (region && old && region !== old.region)) return false;
+  return holder === service || plan.hasOneAwsProvider;
+}
+
+function clash(holder: ServiceChange, service: ServiceChange): Finding[] {
+  if (holder === service) {
+    const message =
+      "create_before_destroy makes the new service while the old one still has the name. " +
+      "Change the name too, or remove that setting, also from what depends on the service. ecsteady has name_prefix for this.";
+    return service.createsFirst ? [finding("refusal", ["name"], message)] : [];
+  }
+  const other = `\`${holder.address.replaceAll("`", "'")}\``;
+  if (holder.action === "delete" && service.action === "create") {
+    const message = `${other} is deleted and made again at this address, in no fixed order. A moved block keeps the service.`;
+    return [finding("avoidable_replacement", [], message)];
+  }
+  if (holder.action === "delete" || holder.action === "replace") return [];
+  return [
+    finding(
+      "refusal",
+      ["name"],
+      `${other} already has this name in the cluster. Choose another name, or import the service.`,
+    ),
+  ];
+}

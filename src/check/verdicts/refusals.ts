@@ -1,0 +1,123 @@
+// Updates that are sound in themselves, but that AWS refuses in the form in which hashicorp/aws sends them.
+import { differingFields, FIELDS } from "../../service/fields/index.ts";
+import { isDefault } from "../../service/meaning.ts";
+import { hasShortArn } from "../../service/names.ts";
+import type { FieldName } from "../../service/spec.ts";
+import { listed } from "../../service/words.ts";
+import { isWhollyKnown, textOf } from "../../terraform/value.ts";
+import { type Finding, finding } from "../finding.ts";
+import type { Plan } from "../input/plan.ts";
+import type { ServiceChange } from "../input/service-change.ts";
+import type { UpdateCall } from "./update-call.ts";
+
+type Refusal = (call: UpdateCall, service: ServiceChange, plan: Plan) => Finding | false;
+
+/** Whether any of these fields is sure to be in the request. */
+export function surelySent(names: readonly FieldName[], { unknown }: UpdateCall, plan: Plan): boolean {
+  return names.some((name) => !plan.unknownsMayStay || !unknown.includes(name));
+}
+
+const notThroughUpdateService: Refusal = (call, _service, plan) => {
+  const { controller } = call;
+  if (!controller || controller === "ECS") return false;
+  const names = call.sent.filter((name) =>
+    ["codedeploy", "task-set", "replace"].includes(FIELDS[name].route[controller]),
+  );
+  const message = `hashicorp/aws sends ${listed(names)} to UpdateService, which ECS refuses under the ${controller} controller.`;
+  const advice =
+    controller === "EXTERNAL" ? "Make the change on aws_ecs_task_set." : codeDeployAdvice(names, call);
+  return names.length > 0 && finding("refusal", names, `${message} ${advice}`, surelySent(names, call, plan));
+};
+
+function codeDeployAdvice(names: readonly FieldName[], { changed }: UpdateCall): string {
+  if (names.some((name) => FIELDS[name].route.CODE_DEPLOY === "replace"))
+    return "Undo the change, or replace the service.";
+  if (!names.some((name) => changed.includes(name)))
+    return "Only the spelling differs: use ignore_changes. ecsteady sees no change here.";
+  const ours = names.includes("load_balancer")
+    ? "ecsteady releases such a change through CodeDeploy, and takes a swap of the two target groups for no change."
+    : "ecsteady releases such a change through CodeDeploy.";
+  return `Release it with CodeDeploy and use ignore_changes. ${ours}`;
+}
+
+const forcedOutsideEcs: Refusal = ({ controller, causes }, { after }) =>
+  after.force_new_deployment === true &&
+  causes.length > 0 &&
+  (controller === "CODE_DEPLOY" || controller === "EXTERNAL") &&
+  finding(
+    "refusal",
+    ["force_new_deployment"],
+    `hashicorp/aws sends force_new_deployment with every update, and ECS cannot force a deployment under the ${controller} controller. Switch it off.`,
+    controller === "CODE_DEPLOY",
+  );
+
+const strategyWithoutForce: Refusal = (call, { after }, plan) =>
+  call.controller === "ECS" &&
+  call.changed.includes("capacity_provider_strategy") &&
+  !after.force_new_deployment &&
+  finding(
+    "refusal",
+    ["capacity_provider_strategy"],
+    "ECS changes a capacity provider strategy only in a forced deployment. Set force_new_deployment = true for this apply. ecsteady adds that by itself.",
+    surelySent(["capacity_provider_strategy"], call, plan),
+  );
+
+const ownRole: Refusal = (call, _service, plan) => {
+  const names = call.changed.filter((name) => name === "load_balancer" || name === "service_registries");
+  return (
+    call.controller === "ECS" &&
+    names.length > 0 &&
+    !isDefault(FIELDS.iam_role.shape, call.before.iam_role) &&
+    finding(
+      "refusal",
+      names,
+      `ECS changes ${listed(names)} only on a service that uses the service-linked role, and this one has its own iam_role. Undo the change, or replace the service.`,
+      surelySent(names, call, plan),
+    )
+  );
+};
+
+const keptNetwork: Refusal = ({ kept, changed }) =>
+  kept.includes("network_configuration") &&
+  changed.includes("task_definition") &&
+  finding(
+    "refusal",
+    ["network_configuration"],
+    "ECS has no call that removes a network configuration, and refuses the new task definition unless it uses awsvpc too. To leave awsvpc, replace the service.",
+    false,
+  );
+
+/** Where there was a single name, it sends an empty list, which passes. */
+const namelessAlarms: Refusal = ({ unknown, before, after }) =>
+  (before.alarms?.alarmNames ?? []).length > 1 &&
+  !unknown.includes("alarms") &&
+  after.alarms?.alarmNames?.length === 0 &&
+  finding(
+    "refusal",
+    ["alarms"],
+    "hashicorp/aws sends alarms without alarm_names, which ECS requires. Keep the block and its names, with enable = false. ecsteady can remove it.",
+  );
+
+const untaggable: Refusal = ({ before, after }, service) =>
+  hasShortArn(textOf(service.before.arn) ?? textOf(service.before.id) ?? "") &&
+  isWhollyKnown([service.after.tags ?? null, service.after.tags_all ?? null]) &&
+  differingFields(before, after, ["tags"]).length > 0 &&
+  finding(
+    "refusal",
+    ["tags"],
+    "The service's ARN is in the old format, which ECS cannot tag. Move the service to the long format first.",
+  );
+
+const REFUSALS = [
+  notThroughUpdateService,
+  forcedOutsideEcs,
+  strategyWithoutForce,
+  ownRole,
+  keptNetwork,
+  namelessAlarms,
+  untaggable,
+];
+
+export function callRefusals(call: UpdateCall, service: ServiceChange, plan: Plan): Finding[] {
+  return REFUSALS.flatMap((refusal) => refusal(call, service, plan) || []);
+}

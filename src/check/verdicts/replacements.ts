@@ -1,0 +1,101 @@
+import { type Decision, decide } from "../../resource/plan/decide.ts";
+import { completeState } from "../../resource/state/upgrade.ts";
+import { NO_TAG_POLICY } from "../../resource/tags.ts";
+import { isSet } from "../../resource/values.ts";
+import { mayBeSwapped } from "../../service/align.ts";
+import { replacementsIn, usesCodeDeploy } from "../../service/change.ts";
+import { type Facts, UNAVAILABLE } from "../../service/facts.ts";
+import { CAPACITY_FIELDS, FIELD_NAMES, FIELDS, isFieldName } from "../../service/fields/index.ts";
+import { hasStrategy } from "../../service/spec.ts";
+import { listed } from "../../service/words.ts";
+import { isWhollyKnown, UNKNOWN, type ValueObject } from "../../terraform/value.ts";
+import { type Finding, finding } from "../finding.ts";
+import type { ServiceChange } from "../input/service-change.ts";
+import { isSensitive } from "./secrets.ts";
+
+/** A check looks nothing up. */
+const NO_FACTS: Facts = { targetGroups: UNAVAILABLE, latestRevision: UNAVAILABLE };
+
+const CORE_REASONS: ReadonlyMap<string | undefined, string> = new Map([
+  [
+    "replace_because_tainted",
+    "The service is tainted, usually by a create that failed or timed out. If it is healthy, terraform untaint keeps it.",
+  ],
+  [
+    "replace_by_request",
+    "The plan was made with -replace. To replace only the tasks, use force_new_deployment.",
+  ],
+  [
+    "replace_by_triggers",
+    "replace_triggered_by asks for it. To replace only the tasks, use triggers with force_new_deployment.",
+  ],
+]);
+
+/** Asks the provider's planner whether it would have replaced the service too. */
+export function replacementVerdicts(service: ServiceChange): Finding[] {
+  const context = { memory: {}, facts: NO_FACTS, tags: NO_TAG_POLICY, region: undefined };
+  const decision = decide(completeState(service.before), configOf(service), context);
+  const real = realCauses(service, decision);
+  if (real.length > 0) return real;
+
+  const { forcedBy, reason } = service;
+  const byCore = CORE_REASONS.get(reason);
+  const messages = [byCore, forcedBy.length > 0 && howToAvoid(service, decision)].filter(Boolean);
+  const message = messages.join(" ") || "AWS can make every change of this plan in place, and ecsteady does.";
+  return [finding("avoidable_replacement", forcedBy, message)];
+}
+
+/** The new service's values are a configuration, except that what it leaves to AWS shows as unknown. */
+function configOf({ after, forcedBy }: ServiceChange): ValueObject {
+  const omitted = FIELD_NAMES.filter(
+    (name) => FIELDS[name].omitted && after[name] === UNKNOWN && !forcedBy.includes(name),
+  );
+  return { ...after, ...Object.fromEntries(omitted.map((name) => [name, null])), name: after.name ?? null };
+}
+
+function realCauses(service: ServiceChange, { change, unknown, prior }: Decision): Finding[] {
+  const { after, forcedBy, isOnEcsteady } = service;
+  const reasons = new Map<string, string>(
+    replacementsIn(change, NO_FACTS, unknown).map(({ field, because }) => [field, because]),
+  );
+  const movesRegion =
+    typeof after.region === "string" && isSet(prior.region) && after.region !== prior.region;
+  if (movesRegion || forcedBy.includes("region"))
+    reasons.set("region", "a service cannot move to another region");
+  // The provider planned with facts that the plan does not hold.
+  for (const name of isOnEcsteady ? forcedBy : []) {
+    if (!reasons.has(name)) reasons.set(name, "AWS cannot make this change in place");
+  }
+
+  return [...reasons].map(([name, reason]) => {
+    const because = isSensitive(service, name) ? "AWS cannot make this change in place" : reason;
+    const message = isWhollyKnown(after[name])
+      ? `${name} forces it: ${because}.`
+      : `${name} is not known until apply, and ${because}. If it will stay the same, apply what it depends on first, with -target.`;
+    return finding("real_replacement", [name], message);
+  });
+}
+
+function howToAvoid({ forcedBy }: ServiceChange, { change, before, spec }: Decision): string {
+  const names = listed(forcedBy);
+  const fields = forcedBy.filter(isFieldName);
+  if (fields.includes("load_balancer") && mayBeSwapped(before, spec)) {
+    return "If the two target groups are those of the deployment group, this is CodeDeploy's own swap: use ignore_changes. ecsteady sees no change in it.";
+  }
+  if (fields.some((name) => CAPACITY_FIELDS.includes(name)) && hasStrategy(before)) {
+    if (spec.launch_type && !hasStrategy(change.after)) {
+      return (
+        "ECS returns a service in place to the launch type that it was created with, and ecsteady does that. " +
+        "If it was created with another, keep a capacity_provider_strategy, with the matching provider."
+      );
+    }
+    if (!fields.some((name) => change.fields.includes(name))) {
+      return "The configuration leaves out a strategy that the service has, perhaps from its cluster. Write it down, or use ignore_changes. ecsteady keeps it.";
+    }
+  }
+  if (!fields.some((name) => change.fields.includes(name))) {
+    return `The planned ${names} asks for what the service already has. Write it as the state has it. ecsteady sees no change here.`;
+  }
+  const how = usesCodeDeploy(change) ? "without a new service" : "in place";
+  return `hashicorp/aws replaces the service for a change of ${names}. AWS can make that change ${how}, and ecsteady does.`;
+}
