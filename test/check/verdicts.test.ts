@@ -154,6 +154,9 @@ test("a plan without replace_paths is judged by its values", () => {
   assert.deepEqual(verdicts(entry("delete,create", {}, { cluster: "other" }, computed)), [
     "real_replacement cluster",
   ]);
+  assert.deepEqual(verdicts(entry("delete,create", {}, {}, { after_unknown: { cluster: true } })), [
+    "real_replacement cluster",
+  ]);
   assert.deepEqual(verdicts(entry("delete,create", {}, SPOT, computed)), ["avoidable_replacement"]);
 });
 

@@ -87,7 +87,7 @@ const keptNetwork: Refusal = ({ kept, changed }) =>
     false,
   );
 
-/** Where there was a single name, it sends an empty list, which passes. */
+/** Where there was a single name, it sends that one again, which passes. */
 const namelessAlarms: Refusal = ({ unknown, before, after }) =>
   (before.alarms?.alarmNames ?? []).length > 1 &&
   !unknown.includes("alarms") &&

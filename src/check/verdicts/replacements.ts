@@ -16,6 +16,8 @@ import { isSensitive } from "./secrets.ts";
 /** A check looks nothing up. */
 const NO_FACTS: Facts = { targetGroups: UNAVAILABLE, latestRevision: UNAVAILABLE };
 
+const IN_GENERAL = "AWS cannot make this change in place";
+
 const CORE_REASONS: ReadonlyMap<string | undefined, string> = new Map([
   [
     "replace_because_tainted",
@@ -46,11 +48,13 @@ export function replacementVerdicts(service: ServiceChange): Finding[] {
 }
 
 /** The new service's values are a configuration, except that what it leaves to AWS shows as unknown. */
-function configOf({ after, forcedBy }: ServiceChange): ValueObject {
+function configOf({ after, forcedBy, reason }: ServiceChange): ValueObject {
+  // Old cores give no cause, and then a cluster that is not known is the likely one.
+  const blamed = forcedBy.length > 0 || reason ? forcedBy : ["cluster"];
   const omitted = FIELD_NAMES.filter(
-    (name) => FIELDS[name].omitted && after[name] === UNKNOWN && !forcedBy.includes(name),
+    (name) => FIELDS[name].omitted && after[name] === UNKNOWN && !blamed.includes(name),
   );
-  return { ...after, ...Object.fromEntries(omitted.map((name) => [name, null])), name: after.name ?? null };
+  return { ...after, ...Object.fromEntries(omitted.map((name) => [name, null])) };
 }
 
 function realCauses(service: ServiceChange, { change, unknown, prior }: Decision): Finding[] {
@@ -64,11 +68,11 @@ function realCauses(service: ServiceChange, { change, unknown, prior }: Decision
     reasons.set("region", "a service cannot move to another region");
   // The provider planned with facts that the plan does not hold.
   for (const name of isOnEcsteady ? forcedBy : []) {
-    if (!reasons.has(name)) reasons.set(name, "AWS cannot make this change in place");
+    if (!reasons.has(name)) reasons.set(name, IN_GENERAL);
   }
 
   return [...reasons].map(([name, reason]) => {
-    const because = isSensitive(service, name) ? "AWS cannot make this change in place" : reason;
+    const because = isSensitive(service, name) ? IN_GENERAL : reason;
     const message = isWhollyKnown(after[name])
       ? `${name} forces it: ${because}.`
       : `${name} is not known until apply, and ${because}. If it will stay the same, apply what it depends on first, with -target.`;

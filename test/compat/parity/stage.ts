@@ -60,6 +60,7 @@ export function awsProviderBlock(endpoint: string, settings = ""): string {
     ecs        = "${endpoint}"
     sts        = "${endpoint}"
     iam        = "${endpoint}"
+    ec2        = "${endpoint}"
     codedeploy = "${endpoint}"
   }
   ${settings}
