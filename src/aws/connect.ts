@@ -15,6 +15,8 @@ export type { AwsSettings };
 export interface Connection {
   /** The region of the provider block, the environment or the profile. */
   defaultRegion(): Promise<string>;
+  /** Fails if there are no credentials, or forbidden ones. It calls AWS only if loading or checking them does. */
+  signIn(): Promise<void>;
   in(region: string): Aws;
 }
 
@@ -85,6 +87,14 @@ export function connect(
       const profile = `profile "${namedProfile}"${files.profiles.has(namedProfile) ? "" : ", which does not exist"}`;
       const message = `No AWS region is set in the provider block, AWS_REGION, AWS_DEFAULT_REGION or ${profile}. Give this provider block the region that provider "aws" has.`;
       throw new AwsError("unsent", "ecs:*", "MissingRegion", context.secrets.scrub(message));
+    },
+    async signIn() {
+      // STS needs a region. Where only the resources name one, their first call signs in.
+      const { region } = await configuration().catch(failAs("sts:*"));
+      if (region)
+        await session()
+          .then((started) => started.signIn())
+          .catch(failAs("sts:*"));
     },
     in(region) {
       const aws = regions.get(region) ?? open(region);

@@ -16,6 +16,8 @@ export type LoadSdk<Senders> = (config: ClientConfig) => Promise<Senders>;
 /** What all regions share: one identity, and one pool of connections. */
 export interface Session {
   accountId(): Promise<string>;
+  /** Loads the credentials, and holds their account to the block's lists. */
+  signIn(): Promise<void>;
   /** A service whose calls go out only once the account has passed the block's lists. */
   api<Senders>(name: EndpointName, region: string, load: LoadSdk<Senders>): Api<Senders>;
 }
@@ -66,6 +68,10 @@ export function startSession(
 
   return {
     accountId,
+    async signIn() {
+      await identity.load();
+      await checkAccount(settings, identity, accountId);
+    },
     api(name, region, load) {
       const api = signedBy(identity, name, region, load);
       return { ...api, open: () => checkAccount(settings, identity, accountId).then(api.open) };

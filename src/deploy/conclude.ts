@@ -1,10 +1,10 @@
 import { AwsError } from "../aws/errors.ts";
 import { commandsFor } from "./codedeploy/deployments.ts";
-import { stopRelease } from "./codedeploy/release.ts";
+
 import { gatherEvidence, whatRuns } from "./evidence.ts";
 import { Failure, Halt, RolloutFailure } from "./failure.ts";
-import { findRecord, isUnfinished } from "./records.ts";
 import { explainAwsError } from "./refusal.ts";
+import { rollBack } from "./roll-back.ts";
 import type { Run } from "./run.ts";
 import { brief, optional } from "./settling.ts";
 
@@ -57,31 +57,6 @@ async function lastLook(run: Run, believesAnything: boolean): Promise<void> {
   if (!run.service) return;
   const service = await optional(run.glance(brief(run)));
   if (service && (believesAnything || run.isFresh(service))) run.believe(service);
-}
-
-/** Only our own deployment, and only while it is unfinished. */
-async function rollBack(run: Run): Promise<{ isStarted: boolean; whyNot?: string } | undefined> {
-  const { rollout } = run;
-  try {
-    if (rollout?.kind === "codedeploy") {
-      await stopRelease(run, rollout.id);
-      return { isStarted: true };
-    }
-    if (rollout?.kind !== "ecs" || rollout.previous === undefined) return undefined;
-    const record = await findRecord(run.aws, run.address, rollout.id, brief(run));
-    if (!record)
-      return {
-        isStarted: false,
-        whyNot: "It was not rolled back: ecs:ListServiceDeployments shows no record of it.",
-      };
-    if (!isUnfinished(record)) return undefined;
-    const { serviceDeploymentArn } = record;
-    await run.aws.ecs.stopServiceDeployment({ serviceDeploymentArn, stopType: "ROLLBACK" }, brief(run));
-    return { isStarted: true };
-  } catch (thrown) {
-    if (!(thrown instanceof AwsError)) throw thrown;
-    return { isStarted: false, whyNot: `It was not rolled back: ${thrown.action} failed: ${thrown.message}` };
-  }
 }
 
 async function explainTimeout(

@@ -22,5 +22,8 @@ export class Failure extends Error {
 /** AWS declared our deployment failed, or put another in its place. */
 export class RolloutFailure extends Failure {}
 
+/** Someone else deployed before ours had finished, which says nothing against the service. */
+export class Superseded extends RolloutFailure {}
+
 /** ECS cannot give the service the launch type that was asked for, so it was not created with it. */
 export class LaunchTypeFailure extends Failure {}

@@ -4,7 +4,7 @@ import { shortName } from "../service/names.ts";
 import { type EcsRollout, isSteady, type Standing, standingOf, wasRolledBack } from "../service/rollout.ts";
 import { counted, printable } from "../service/words.ts";
 import { gatherEvidence, whatRuns } from "./evidence.ts";
-import { Failure, RolloutFailure } from "./failure.ts";
+import { Failure, RolloutFailure, Superseded } from "./failure.ts";
 import { describeRecord, findRecord, hasFailed } from "./records.ts";
 import { type Run, STALE_MS } from "./run.ts";
 import { brief } from "./settling.ts";
@@ -14,11 +14,14 @@ const MISSING_MS = 5000;
 /** How long after failing a deployment ECS may take to begin its rollback. */
 const ROLLBACK_START_MS = 20_000;
 
-/** Waits for whatever the run has started under the ECS controller, or for steady state. */
+/** Waits for the deployment that the run has started under the ECS controller, and for steady state. */
 export async function awaitRollout(run: Run): Promise<void> {
-  if (run.rollout?.kind === "ecs") await followDeployment(run, run.rollout, "finished");
+  const { rollout } = run;
+  if (rollout?.kind === "ecs") await followDeployment(run, rollout, "finished");
   run.rollout = { kind: "steady" };
-  if (!isSteady(run.current)) await awaitSteady(run);
+  // What someone else deploys after ours has succeeded is not ours to wait for.
+  const isOvertaken = rollout?.kind === "ecs" && primaryDeployment(run.current)?.id !== rollout.id;
+  if (!isOvertaken && !isSteady(run.current)) await awaitSteady(run);
   run.rollout = undefined;
 }
 
@@ -113,7 +116,7 @@ async function explainFailure(
   );
   const isRolledBack = wasRolledBack(rollout, run.current) || record?.status?.startsWith("ROLLBACK");
   if (standing === "displaced" && !isRolledBack) {
-    return new RolloutFailure(`The deployment of ${run.subject} was superseded`, [
+    return new Superseded(`The deployment of ${run.subject} was superseded`, [
       `Someone else started ${primaryDeployment(run.current)?.id} before our ${rollout.id} had finished.`,
       ...findings,
       whatRuns(run.current),

@@ -7,6 +7,7 @@ export class Progress {
   readonly newEvents: ServiceEvent[] = [];
   #seen: Set<string | undefined> | undefined;
   #status = "";
+  #eventsSaid = 0;
 
   constructor(
     private readonly name: string,
@@ -21,6 +22,7 @@ export class Progress {
   status(text: string): void {
     if (text === this.#status) return;
     this.#status = text;
+    this.#sayEvents();
     this.#say(text);
   }
 
@@ -30,7 +32,13 @@ export class Progress {
     const unseen = seen ? events.filter(({ id }) => !seen.has(id)).reverse() : [];
     this.#seen = new Set([...(seen ?? []), ...events.map(({ id }) => id)]);
     this.newEvents.push(...unseen);
-    if (this.#status !== "") for (const { message = "" } of unseen) this.#say(message);
+    // A run that never waits stays silent.
+    if (this.#status !== "") this.#sayEvents();
+  }
+
+  #sayEvents(): void {
+    for (const { message = "" } of this.newEvents.slice(this.#eventsSaid)) this.#say(message);
+    this.#eventsSaid = this.newEvents.length;
   }
 
   #say(text: string): void {

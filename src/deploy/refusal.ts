@@ -14,7 +14,7 @@ const ADVICE: Readonly<Record<AwsFailure, (action: string) => string>> = {
 
 /** `doing` completes "Could not …"; `standing` says where things stand. */
 export function explainAwsError(cause: AwsError, doing: string, standing: string): Failure {
-  // One summary lets core fold the same complaint about every service into one.
+  // The message already says whose credentials they are and what to do.
   if (cause.failure === "credentials") return new Failure("AWS credentials are not usable", [cause.message]);
   const code = cause.failure === "read-only" ? "" : ` failed with ${cause.code}`;
   return new Failure(`Could not ${doing}`, [

@@ -24,7 +24,7 @@ export const STALE_MS = 120_000;
 /** How long a service that was there may read as missing before it counts as deleted. */
 const VANISHED_MS = 10_000;
 /** How long a call may go on after Ctrl-C or the timeout, so that state records what it did. */
-const GRACE_MS = 1500;
+const GRACE_MS = { interrupted: 1500, timeout: 5000 };
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const SHORTEST_POLL_MS = 125;
 const LONGEST_POLL_MS = 4000;
@@ -72,7 +72,9 @@ export class Run {
     this.graceLimits = { signal: graceOver.signal, deadline: this.#deadline };
     this.#end = () => {
       this.#over.abort();
-      this.#timers.push(setTimeout(() => graceOver.abort(), GRACE_MS));
+      this.#timers.push(
+        setTimeout(() => graceOver.abort(), GRACE_MS[stop.aborted ? "interrupted" : "timeout"]),
+      );
     };
     this.#timers.push(setTimeout(this.#end, Math.min(timeoutMs, LONGEST_TIMER_MS)));
     stop.addEventListener("abort", this.#end);

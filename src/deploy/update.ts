@@ -44,9 +44,10 @@ export async function updateService(run: Run, planned: UpdateJob): Promise<void>
 
   for (const step of steps) await take(run, job, step, prepared);
 
+  const followsById = run.rollout?.kind === "ecs";
   if (job.wait && (run.rollout || steps.some(({ kind }) => kind === "update"))) await awaitRollout(run);
   run.rollout = undefined;
-  if (job.wait || prepared) refuseLostFields(run, job);
+  if ((job.wait || prepared) && !followsById) refuseLostFields(run, job);
 }
 
 /** Pins a bare family to its revision now, which may be one that this apply registered. */

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { conclude } from "../deploy/conclude.ts";
 import { createService } from "../deploy/create.ts";
 import { deleteService } from "../deploy/delete.ts";
-import { type Failure, LaunchTypeFailure, RolloutFailure } from "../deploy/failure.ts";
+import { type Failure, LaunchTypeFailure, RolloutFailure, Superseded } from "../deploy/failure.ts";
 import type { Lookups } from "../deploy/lookups.ts";
 import { Run } from "../deploy/run.ts";
 import { updateService } from "../deploy/update.ts";
@@ -81,7 +81,8 @@ async function create(
   const createdWith = hasStrategy(liveSpec(service)) ? "STRATEGY" : undefined;
   const fresh: Account = { state: {}, memory: { configured: intent.configured, rollout, createdWith } };
   const { state, memory } = observeApply(fresh, planned, service, session.tags);
-  if (failure && (mustWork || failure instanceof RolloutFailure)) {
+  const hasFailed = failure instanceof RolloutFailure && !(failure instanceof Superseded);
+  if (failure && (mustWork || hasFailed)) {
     return applied(
       state,
       memory,

@@ -37,7 +37,7 @@ export function createProvider(host: Host = THIS_PROCESS): Provider {
       stopping = new AbortController();
       setMaxListeners(0, stopping.signal);
       session = new Session(host, stopping.signal, settings, connect(settings.aws, host));
-      return { diagnostics };
+      return { diagnostics: diagnostics.length > 0 ? diagnostics : await session.signIn() };
     },
     stop: () => stopping.abort(),
   };

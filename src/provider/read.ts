@@ -36,7 +36,9 @@ export async function importService(session: Session, id: string): Promise<Insta
       `List its services with: aws ecs list-services --region ${aws.region} --cluster ${address.cluster}`,
     ]);
   }
-  const state = stateOf(service, {}, {}, session.tags);
+  // hashicorp/aws compares the cluster as text, so the way back needs the user's likeliest spelling.
+  const spelling: ValueObject = address.account ? {} : { cluster: address.cluster };
+  const state = stateOf(service, spelling, {}, session.tags);
   return { state, privateData: writeMemory({ imported: REFRESHES_AFTER_IMPORT }), diagnostics: [] };
 }
 

@@ -1,15 +1,15 @@
 import { AwsError } from "../aws/errors.ts";
-import { Failure } from "../deploy/failure.ts";
-import { explainAwsError } from "../deploy/refusal.ts";
+
 import { RESOURCE_TYPE, SERVICE_SCHEMA } from "../resource/schema.ts";
-import { NewerFormatError } from "../resource/state/memory.ts";
+
 import { upgradeState } from "../resource/state/upgrade.ts";
 import { validateConfig } from "../resource/validate/index.ts";
 import { quoted } from "../service/words.ts";
-import { type Diagnostic, error } from "../terraform/diagnostic.ts";
+import { error } from "../terraform/diagnostic.ts";
 import type { Diagnosed, Instance, MoveRequest, Resource } from "../terraform/provider.ts";
 import { textOf, type ValueObject } from "../terraform/value.ts";
 import { apply } from "./apply.ts";
+import { diagnose } from "./diagnose.ts";
 import { plan } from "./plan.ts";
 import { importService, refresh } from "./read.ts";
 import type { Session } from "./session.ts";
@@ -32,7 +32,7 @@ export function serviceResource(session: () => Session): Resource {
       refresh(session(), state, privateData).catch((thrown: unknown) => ({
         state,
         privateData,
-        diagnostics: diagnose(thrown, `read ${subject(state)}`),
+        diagnostics: isRepeat(thrown, session()) ? [] : diagnose(thrown, `read ${subject(state)}`),
       })),
     plan: (request) =>
       plan(session(), request).catch((thrown: unknown) => ({
@@ -68,11 +68,8 @@ function subject(values: ValueObject | null): string {
   return name ? `service ${quoted(name)}` : "the service";
 }
 
-/** For what goes wrong before anything is written. Anything else is a bug, which the plugin layer reports. */
-function diagnose(thrown: unknown, doing: string): Diagnostic[] {
-  if (thrown instanceof NewerFormatError) return [error("State from a newer provider", thrown.message)];
-  const failure =
-    thrown instanceof AwsError ? explainAwsError(thrown, doing, "Nothing was changed.") : thrown;
-  if (failure instanceof Failure) return [error(failure.summary, failure.detail)];
-  throw thrown;
+function isRepeat(thrown: unknown, session: Session): boolean {
+  return (
+    thrown instanceof AwsError && thrown.failure === "credentials" && !session.isFirstCredentialFailure()
+  );
 }

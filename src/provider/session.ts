@@ -4,6 +4,8 @@ import type { Connection } from "../aws/connect.ts";
 import { Lookups } from "../deploy/lookups.ts";
 import type { TagPolicy } from "../resource/tags.ts";
 import type { Address } from "../service/names.ts";
+import type { Diagnostic } from "../terraform/diagnostic.ts";
+import { diagnose } from "./diagnose.ts";
 import type { Settings } from "./settings/index.ts";
 
 /** What the provider needs from the process around it. */
@@ -25,6 +27,7 @@ export interface Region {
 export class Session {
   readonly tags: TagPolicy;
   readonly #regions = new Map<string, Region>();
+  #credentialFailures = 0;
 
   constructor(
     readonly host: Host,
@@ -38,6 +41,20 @@ export class Session {
   /** The settings that come from resources which do not exist yet. While there are any, AWS is out of reach. */
   get unknownSettings(): readonly string[] {
     return this.settings.unknown;
+  }
+
+  /** Done up front, so that missing credentials are one error rather than one for each service. */
+  async signIn(): Promise<Diagnostic[]> {
+    if (this.unknownSettings.length > 0) return [];
+    return this.connection.signIn().then(
+      () => [],
+      (thrown: unknown) => diagnose(thrown, "sign in to AWS"),
+    );
+  }
+
+  /** Whether this is news. Expired credentials fail every read alike, and one error is enough to stop the plan. */
+  isFirstCredentialFailure(): boolean {
+    return this.#credentialFailures++ === 0;
   }
 
   async defaultRegion(): Promise<string | undefined> {

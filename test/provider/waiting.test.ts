@@ -246,3 +246,18 @@ story("a delete that cannot finish times out and keeps the service in state", as
   lift();
   await core.apply(null);
 });
+
+story("a first start that a pipeline supersedes warns and keeps the service", async ({ core, ecs, sim }) => {
+  const placeholder = {
+    ...waited,
+    managed_externally: ["task_definition"],
+    task_definition: ecs.register("stuck"),
+  };
+  sim.inject({
+    kind: "observe",
+    operation: "DescribeServices",
+    skip: 4,
+    onHit: () => ecs.update({ taskDefinition: "web:2" }),
+  });
+  assert.match((await core.apply(placeholder)).warnings.join(), /was superseded.*is kept/s);
+});

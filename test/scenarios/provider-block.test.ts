@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { type Simulator, seedDemo } from "../../src/simulator/index.ts";
+import { services } from "../support/hcl.ts";
 import { scenario } from "../support/scenario.ts";
+import { web } from "../support/world.ts";
 
 const HOME_ACCOUNT = "123456789012";
 const HUB = "111111111111";
@@ -125,4 +127,16 @@ scenario("no secret and no notice from the SDK reaches the output or a trace log
   assert.match(errors, /x-amz-security-token:\(redacted\)/);
   assert.match(tf.log(), /ecs:CreateService: done/);
   assert.doesNotMatch(output + errors + tf.log(), /very-secret|NodeVersionSupportWarning/);
+});
+
+scenario("missing or expired credentials are one error, however many services there are", async ({ tf }) => {
+  const fleet = services({ a: web, b: web, c: web });
+  const errorsWith = async (key: string | undefined) => {
+    tf.env.AWS_ACCESS_KEY_ID = key;
+    return (await tf.planFails(fleet)).match(/Error: /g).length;
+  };
+  assert.equal(await errorsWith(undefined), 1);
+  tf.env.AWS_ACCESS_KEY_ID = "AKIAVALID";
+  await tf.apply(fleet, { converges: false });
+  assert.equal(await errorsWith("AKIAEXPIRED"), 1);
 });

@@ -57,14 +57,14 @@ function replacementCauses({ change, unknown, prior, config }: Decision, { facts
 
 function plannedValues(decision: Decision, memory: Memory): ValueObject {
   const { prior, config, tagsAll } = decision;
-  const keepsTags = isWhollyKnown(tagsAll) && sameValue(FIELDS.tags.shape, tagsAll, prior.tags_all);
+
   const planned: ValueObject = {
     ...prior,
     ...Object.fromEntries(FIELD_NAMES.map((name) => [name, plannedField(name, decision)])),
     ...plannedPlacement(decision),
     ...planOptions(config, prior),
     ...(revisionMayMove(decision) && pick(config, ["task_definition"])),
-    tags_all: keepsTags ? (prior.tags_all ?? null) : tagsAll,
+    tags_all: decision.change.fields.includes("tags") ? tagsAll : (prior.tags_all ?? null),
     region: (isSet(config.region) ? config.region : prior.region) ?? null,
     deployment_status: plannedStatus(decision),
   };
@@ -110,7 +110,9 @@ function plannedField(name: FieldName, decision: Decision): Value {
     if (isChanged || isReleased) return spell(shape, written, stored, "changed");
     return shape.nesting === "set" ? stored : spell(shape, written, stored, "same");
   }
-  if (!isChanged) return stored ?? written;
+  // No platform version equals LATEST only until the service moves to Fargate.
+  const isFirstPlatform = name === "platform_version" && !isSet(stored) && isSet(written);
+  if (!isChanged && !isFirstPlatform) return stored ?? written;
   return written ?? (unknown.includes(name) ? UNKNOWN : fromApi(shape, change.after[name]));
 }
 

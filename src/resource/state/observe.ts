@@ -5,7 +5,7 @@ import { latestPlatformOf, liveSpec, type Service } from "../../service/live.ts"
 import { isDefault } from "../../service/meaning.ts";
 import { parseArn, shortName } from "../../service/names.ts";
 import { statusOf } from "../../service/rollout.ts";
-import { controllerOf, type FieldName, type Spec, withFields } from "../../service/spec.ts";
+import { controllerOf, type FieldName, isDaemon, type Spec, withFields } from "../../service/spec.ts";
 import type { Value, ValueObject } from "../../terraform/value.ts";
 import { defaultTagKeys, type TagPolicy, tagsInState } from "../tags.ts";
 import { fromApi, specOf, withCurrentNames } from "../values.ts";
@@ -40,6 +40,8 @@ export function stateOf(
     ...withCurrentNames(written),
     ...Object.fromEntries(fields),
     ...tagsInState(live.tags ?? {}, written, policy),
+    // ECS sets a DAEMON's count, so it is part of no spec.
+    ...(isDaemon(live) && { desired_count: service.desiredCount ?? 0 }),
     id: service.serviceArn ?? null,
     arn: service.serviceArn ?? null,
     region: parseArn(service.serviceArn)?.region ?? null,

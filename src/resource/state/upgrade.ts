@@ -35,6 +35,7 @@ export function completeState(partial: ValueObject): ValueObject {
   return {
     ...state,
     ...Object.fromEntries(missing.map(([name, { shape }]) => [name, fromApi(shape, undefined)])),
+    tags_all: state.tags_all ?? state.tags ?? {},
     arn: state.arn ?? arn ?? null,
     region: state.region ?? parseArn(arn)?.region ?? null,
   };

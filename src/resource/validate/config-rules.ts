@@ -131,6 +131,12 @@ const withoutEffect: Rule = ({ values, spec }) => {
       warning("deployment_maximum_percent has no effect", "A DAEMON always has 100.", [
         "deployment_maximum_percent",
       ]),
+    isObject(values.tags_all) &&
+      warning(
+        "tags_all is set",
+        "Its tags stay whatever tags says, and the provider's default_tags do not apply. Remove it; it is computed.",
+        ["tags_all"],
+      ),
     Object.keys(isObject(values.tags) ? values.tags : {}).some(isReservedTag) &&
       warning("Tags that start with aws: have no effect", "AWS reserves that prefix, so they are not sent.", [
         "tags",
