@@ -1,0 +1,16 @@
+# A service on the Fargate launch type.
+
+resource "aws_ecs_service" "worker" {
+  provider = ecs
+
+  name                  = "worker"
+  cluster               = "main"
+  task_definition       = "web:1"
+  desired_count         = 4
+  launch_type           = "FARGATE"
+  wait_for_steady_state = true
+
+  network_configuration {
+    subnets = ["subnet-a", "subnet-b", "subnet-c"]
+  }
+}
