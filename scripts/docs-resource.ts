@@ -1,0 +1,136 @@
+// Writes the tables at the end of docs/resource.md from the descriptions that the provider itself runs on.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ARGUMENTS, SERVICE_SCHEMA } from "../src/resource/schema.ts";
+import type { Field } from "../src/service/fields/field.ts";
+import { FIELDS, isFieldName } from "../src/service/fields/index.ts";
+import type { BlockShape, Leaf, Shape } from "../src/service/shape.ts";
+import type { Controller } from "../src/service/spec.ts";
+import { ROOT } from "./lib/paths.ts";
+
+export const RESOURCE_PAGE = join(ROOT, "docs", "resource.md");
+
+const MARKER = "<!-- Generated from here on by `npm run docs`. -->";
+const CONTROLLERS: readonly Controller[] = ["ECS", "CODE_DEPLOY", "EXTERNAL"];
+const INT32_MAX = 2 ** 31 - 1;
+
+const code = (text: unknown): string => `\`${text}\``;
+const byName = <T>(entries: [string, T][]): [string, T][] => entries.toSorted(([a], [b]) => (a < b ? -1 : 1));
+
+function table(header: readonly string[], rows: readonly (readonly string[])[]): string {
+  return [header, header.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+}
+
+function howItChanges(
+  { route, effect }: Pick<Field<unknown>, "route" | "effect">,
+  controller: Controller,
+): string {
+  const inPlace = { restart: "restarts tasks", "new-tasks": "in place, for new tasks", none: "in place" };
+  return {
+    update: inPlace[effect ?? "none"],
+    tags: "in place",
+    codedeploy: "through CodeDeploy",
+    replace: "**replaces**",
+    "task-set": "on the task set",
+    unsupported: "off only",
+  }[route[controller]];
+}
+
+function changes(): string {
+  const fields = byName(Object.entries(FIELDS));
+  const omitted = { keep: "left alone", "keep-unless-ours": "left alone, unless ours", reset: "default" };
+  const rows = fields.map(([name, field]) => [
+    code(name) + (field.replaces ? " †" : ""),
+    ...CONTROLLERS.map((controller) => howItChanges(field, controller)),
+    name === "task_definition" || name === "name" ? "" : omitted[field.omitted ?? "reset"],
+  ]);
+  const exceptions = fields.flatMap(([name, { replaces }]) =>
+    replaces ? `- ${code(name)}, when ${replaces.when}.` : [],
+  );
+  return `${table(["Argument", ...CONTROLLERS, "When omitted"], rows)}\n\n† These replace the service in one case:\n\n${exceptions.join("\n")}`;
+}
+
+function leafType(shape: Leaf): string {
+  switch (shape.kind) {
+    case "text":
+      return shape.oneOf?.map(code).join(", ") ?? (shape.json ? "JSON string" : "string");
+    case "number": {
+      const range = shape.max === INT32_MAX ? `from ${shape.min}` : `${shape.min} to ${shape.max}`;
+      return `${shape.quoted ? "string of a number" : "number"}, ${range}`;
+    }
+    case "flag":
+      return "bool";
+    case "texts":
+      return `${shape.listed ? "list" : "set"} of ${leafType(shape.item)}${shape.max ? `, at most ${shape.max}` : ""}`;
+    case "map":
+      return "map of string";
+  }
+}
+
+function typeOf(shape: Shape): string {
+  const blocks = ({ max, nesting }: BlockShape): string =>
+    max === 1 ? "block" : `blocks${nesting === "set" ? ", unordered" : ""}${max ? `, at most ${max}` : ""}`;
+  return shape.kind === "block" ? blocks(shape) : leafType(shape);
+}
+
+function defaultOf(shape: Shape): string {
+  if (shape.required) return "required";
+  return "default" in shape && shape.default !== undefined ? code(shape.default) : "";
+}
+
+function memberRows(shape: Shape, prefix = ""): string[][] {
+  if (shape.kind !== "block") return [];
+  return shape.members.flatMap(({ name, shape }) => [
+    [code(prefix + name), typeOf(shape), defaultOf(shape)],
+    ...memberRows(shape, `${prefix}${name}.`),
+  ]);
+}
+
+function argumentTable(holds: (name: string) => boolean): string {
+  const chosen = byName(Object.entries(ARGUMENTS)).filter(
+    ([name, { shape }]) => shape.kind !== "block" && holds(name),
+  );
+  const rows = chosen.map(([name, { shape, doc = "" }]) => [
+    code(name),
+    typeOf(shape),
+    defaultOf(shape),
+    doc,
+  ]);
+  return table(["Argument", "Type", "Default", "Meaning"], rows);
+}
+
+function blocks(): string {
+  const sections = byName(Object.entries(SERVICE_SCHEMA.block.blocks)).map(([name, { block }]) => {
+    const shape = ARGUMENTS[name]?.shape;
+    const described = Object.entries(block.attributes).map(([member, { description = "" }]) => [
+      code(member),
+      description,
+    ]);
+    const members = shape
+      ? table(["Member", "Type", "Default"], memberRows(shape))
+      : table(["Member", "Meaning"], described);
+    const count = shape && typeOf(shape) !== "block" ? ` Takes several ${typeOf(shape)}.` : "";
+    return `### ${code(name)}\n\n${block.description}${count}${block.deprecated ? "" : `\n\n${members}`}`;
+  });
+  return sections.join("\n\n");
+}
+
+function attributes(): string {
+  const derived = Object.entries(SERVICE_SCHEMA.block.attributes).filter(([name]) => !ARGUMENTS[name]);
+  return table(
+    ["Attribute", "Meaning"],
+    byName(derived).map(([name, { description = "" }]) => [code(name), description]),
+  );
+}
+
+export function resourcePage(): string {
+  const [written] = readFileSync(RESOURCE_PAGE, "utf8").split(MARKER);
+  const sections = [
+    `## How each change is made\n\n${changes()}`,
+    `## Arguments\n\n${argumentTable(isFieldName)}`,
+    `## Arguments that steer the provider\n\n${argumentTable((name) => !isFieldName(name))}`,
+    `## Blocks\n\n${blocks()}`,
+    `## Other attributes\n\n${attributes()}`,
+  ];
+  return `${written}${MARKER}\n\n${sections.join("\n\n")}\n`;
+}

@@ -1,0 +1,7 @@
+// `npm run docs`: writes the generated parts of the docs. A test fails while one is stale.
+import { writeFileSync } from "node:fs";
+import { currentModuleReadme, MODULE_README } from "./docs-module.ts";
+import { RESOURCE_PAGE, resourcePage } from "./docs-resource.ts";
+
+writeFileSync(RESOURCE_PAGE, resourcePage());
+writeFileSync(MODULE_README, currentModuleReadme());
