@@ -1,5 +1,6 @@
 import type { DescribeServicesRequest, DescribeServicesResponse, Service } from "@aws-sdk/client-ecs";
 import type { Limits, Lookup } from "./api.ts";
+import { Crowd } from "./crowd.ts";
 import type { Operation } from "./operation.ts";
 import { unlessAborted } from "./promises.ts";
 import { type RetryContext, withRetries } from "./retry.ts";
@@ -13,9 +14,8 @@ interface Window {
   readonly oldestMs: number;
 }
 const SHORT_WINDOW: Window = { quietMs: 25, oldestMs: 100 };
-/** While core works through a fleet, a pause means that it is busy, not that it is done. */
-const FLEET_WINDOW: Window = { quietMs: 80, oldestMs: 300 };
-const FLEET = { reads: 8, withinMs: 500 };
+/** While more reads are expected, a pause means that core is busy, not that it is done. */
+const LONG_WINDOW: Window = { quietMs: 200, oldestMs: 1000 };
 
 const STATUS_PREFERENCE = ["ACTIVE", "DRAINING", "INACTIVE"];
 
@@ -33,7 +33,7 @@ class Batch {
 
   constructor(
     private readonly cluster: string,
-    private readonly window: Window,
+    private readonly crowd: Crowd,
     private readonly operation: DescribeServices,
     private readonly context: RetryContext,
   ) {
@@ -60,14 +60,27 @@ class Batch {
     }
   }
 
-  private async gatherAndSend(): Promise<DescribeServicesResponse> {
+  private async gather(): Promise<void> {
     const { clock } = this.context;
-    const { quietMs, oldestMs } = this.window;
-    const latest = clock.now() + oldestMs;
-    for (let wait = quietMs; wait > 0 && !this.filled.signal.aborted; ) {
-      await clock.sleep(Math.ceil(wait), this.filled.signal);
-      wait = Math.min(this.joinedAt + quietMs, latest) - clock.now();
+    const openedAt = clock.now();
+    const timeLeft = ({ quietMs, oldestMs }: Window): number =>
+      Math.min(this.joinedAt + quietMs, openedAt + oldestMs) - clock.now();
+
+    for (let wait = SHORT_WINDOW.quietMs; wait > 0; ) {
+      // In short steps, since whether more are expected changes with the reads of other clusters too.
+      await clock.sleep(Math.ceil(Math.min(wait, SHORT_WINDOW.quietMs)), this.filled.signal);
+      if (this.filled.signal.aborted) return;
+      wait = timeLeft(this.expectsMore() ? LONG_WINDOW : SHORT_WINDOW);
     }
+    if (this.expectsMore()) this.crowd.giveUpOn(this.cluster);
+  }
+
+  private expectsMore(): boolean {
+    return this.waiting < this.crowd.expectedIn(this.cluster);
+  }
+
+  private async gatherAndSend(): Promise<DescribeServicesResponse> {
+    await this.gather();
     try {
       return await this.operation.attempt(() => {
         this.state = "sent";
@@ -83,8 +96,7 @@ class Batch {
 /** Reads services ten to a call. Callers share attempts, but each has its own retries, deadline and stop. */
 export class ServiceReader {
   private readonly batches = new Map<string, Batch>();
-  /** When the latest reads of each cluster were asked, newest first. */
-  private readonly askedAt = new Map<string, number[]>();
+  private readonly crowd = new Crowd();
 
   constructor(
     private readonly operation: DescribeServices,
@@ -94,7 +106,10 @@ export class ServiceReader {
   read(cluster: string, name: string, limits: Limits): Promise<Lookup> {
     return withRetries(this.context, this.operation, limits, async () => {
       try {
-        return lookUp(name, await this.describe(cluster, name, limits.signal));
+        return lookUp(
+          name,
+          await this.crowd.during(cluster, () => this.describe(cluster, name, limits.signal)),
+        );
       } catch (thrown) {
         if (isRefusal(thrown, "ClusterNotFoundException") || isRefusal(thrown, "ServiceNotFoundException"))
           return {};
@@ -108,10 +123,9 @@ export class ServiceReader {
     name: string,
     signal: AbortSignal,
   ): Promise<DescribeServicesResponse> {
-    const window = this.noteRead(cluster);
     let batch = this.batches.get(cluster);
     if (!batch?.accepts(name)) {
-      batch = new Batch(cluster, window, this.operation, this.context);
+      batch = new Batch(cluster, this.crowd, this.operation, this.context);
       this.batches.set(cluster, batch);
     }
     try {
@@ -120,13 +134,6 @@ export class ServiceReader {
       if (batch.names.size === 1 || !mayConcernOneName(thrown)) throw thrown;
       return this.operation.attempt(() => request(cluster, [name]), signal);
     }
-  }
-
-  private noteRead(cluster: string): Window {
-    const now = this.context.clock.now();
-    const recent = (this.askedAt.get(cluster) ?? []).filter((time) => now - time < FLEET.withinMs);
-    this.askedAt.set(cluster, [now, ...recent].slice(0, FLEET.reads));
-    return recent.length >= FLEET.reads ? FLEET_WINDOW : SHORT_WINDOW;
   }
 }
 

@@ -146,9 +146,13 @@ export function steppedClock(): Clock & { advance(ms: number): Promise<void> } {
   return {
     now: () => now,
     sleep: (ms, signal) =>
-      new Promise((wake) => {
-        if (signal?.aborted) return wake();
-        signal?.addEventListener("abort", () => wake(), { once: true });
+      new Promise((resolve) => {
+        if (signal?.aborted) return resolve();
+        const wake = () => {
+          signal?.removeEventListener("abort", wake);
+          resolve();
+        };
+        signal?.addEventListener("abort", wake);
         sleepers.add({ until: now + ms, wake });
       }),
     async advance(ms) {

@@ -53,19 +53,42 @@ test("a lone read waits 25 ms, and a trickle at most 100", async (t) => {
   assert.deepEqual(script.requests.map(namesIn), [["lone"], named(5)]);
 });
 
-test("amid a fleet, a batch outlasts longer pauses", async (t) => {
+test("a batch waits for as many reads as came together before, though they come slowly", async (t) => {
   const { script, open } = await world(t);
   const clock = steppedClock();
   const aws = open({ credentials: KEYS }, clock);
   await readAll(aws, named(10));
 
   const reads = [];
-  for (const name of named(5)) {
+  for (const name of named(10)) {
     reads.push(aws.describeService("main", name, limits));
-    await clock.advance(60);
+    await clock.advance(100);
   }
   await Promise.all(reads);
-  assert.deepEqual(script.requests.map(namesIn), [named(10), named(5)]);
+  assert.deepEqual(script.requests.map(namesIn), [named(10), named(10)]);
+});
+
+test("reads that do not come are waited for 200 ms, once", async (t) => {
+  const { script, open } = await world(t);
+  const clock = steppedClock();
+  const aws = open({ credentials: KEYS }, clock);
+  await readAll(aws, named(10));
+
+  for (const wait of [200, 25]) await Promise.all([readAll(aws, ["web"]), clock.advance(wait)]);
+  assert.deepEqual(script.requests.map(namesIn), [named(10), ["web"], ["web"]]);
+});
+
+test("reads that wait for another cluster are not waited for", async (t) => {
+  const { script, open } = await world(t);
+  const clock = steppedClock();
+  const aws = open({ credentials: KEYS }, clock);
+  await readAll(aws, named(10));
+
+  const elsewhere = named(6).map((name) => aws.describeService("other", name, limits));
+  const here = readAll(aws, named(4));
+  await clock.advance(25);
+  await Promise.all([here, ...elsewhere]);
+  assert.equal(script.requests.length, 3);
 });
 
 test("a batch keeps filling while it waits for a token", async (t) => {
