@@ -3,7 +3,9 @@
 
 locals {
   image_name = replace(basename(split("@", coalesce(var.image, "unnamed"))[0]), "/:.*/", "")
-  name       = var.name != null ? var.name : replace(local.image_name, ".", "-")
+
+  # A conditional would make a given name sensitive whenever the image is, as one read from SSM is.
+  name = [var.name, replace(local.image_name, ".", "-")][var.name != null ? 0 : 1]
 
   creates_task_definition = var.existing_task_definition == null
   task_definition         = one(concat(aws_ecs_task_definition.this[*].arn, var.existing_task_definition[*].arn))

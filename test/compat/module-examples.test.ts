@@ -108,7 +108,8 @@ const STEPS: Readonly<Record<string, (cloud: Cloud) => Promise<void>>> = {
 
   async "a new image is released in one apply"({ tf, sim }) {
     const before = definitionOf(sim, "shop/shop").taskDefinitionArn;
-    const actions = await apply(tf, `-var=image=${REPOSITORY}:2`);
+    tf.env.TF_VAR_image = `${REPOSITORY}:2`;
+    const actions = await apply(tf);
 
     const others = Object.keys(actions).filter(
       (address) => !/aws_ecs_(service|task_definition)\./.test(address),
@@ -123,16 +124,14 @@ const STEPS: Readonly<Record<string, (cloud: Cloud) => Promise<void>>> = {
       sim.call("DescribeTaskDefinition", { taskDefinition: before }).taskDefinition?.status,
       "ACTIVE",
     );
+    const listener = await tf.state("module.codedeploy.aws_lb_listener.http");
+    assert.match(JSON.stringify(listener.default_action), /shop-green/);
+    await assertEmptyPlan(tf);
   },
 
   async "toggles replace no service, and old tasks keep what they need"({ tf, sim, moto }) {
-    const output = await succeed(
-      tf,
-      "apply",
-      "-auto-approve",
-      `-var=image=${REPOSITORY}:3`,
-      "-var=toggled=true",
-    );
+    tf.env.TF_VAR_image = `${REPOSITORY}:3`;
+    const output = await succeed(tf, "apply", "-auto-approve", "-parallelism=50", "-var=toggled=true");
 
     assert.deepEqual(
       sim.log.filter(({ operation }) => /^(Create|Delete)Service$/.test(operation)),
@@ -142,6 +141,7 @@ const STEPS: Readonly<Record<string, (cloud: Cloud) => Promise<void>>> = {
     assert.equal(service(sim, "web/web").deploymentConfiguration?.canaryConfiguration?.canaryPercent, 25);
     assert.equal(service(sim, "workers/worker").desiredCount, 2);
     assert.deepEqual(weights(sim, "workers/worker"), { FARGATE: 100 });
+    assert.equal(service(sim, "main/controller").deploymentController?.type, "CODE_DEPLOY");
     assert.deepEqual(weights(sim, "main/changing"), { FARGATE_SPOT: 100 });
     assert.deepEqual(
       (await moto.scalableTargets()).map(({ ResourceId }) => ResourceId),
@@ -163,18 +163,30 @@ const STEPS: Readonly<Record<string, (cloud: Cloud) => Promise<void>>> = {
   },
 
   async "toggling back replaces no service either"({ tf, sim }) {
-    assert.deepEqual(replacedServices(await apply(tf, `-var=image=${REPOSITORY}:3`)), []);
+    assert.deepEqual(replacedServices(await apply(tf)), []);
     assert.equal(imageOf(sim, "shop/shop"), `${REPOSITORY}:3`);
     assert.deepEqual(weights(sim, "workers/worker"), { FARGATE: 25, FARGATE_SPOT: 75 });
+    assert.equal(service(sim, "main/controller").deploymentConfiguration?.alarms?.enable, true);
     assert.equal(service(sim, "main/changing").launchType, "FARGATE");
   },
 
-  async "a replaced service gets its autoscaling back in the same apply"({ tf, moto }) {
+  async "what depends on a replaced service or group follows in the same apply, autoscaling too"({
+    tf,
+    moto,
+  }) {
     const spot = "module.spot.module.service";
-    tf.env.TF_VAR_image = `${REPOSITORY}:3`;
+    const shop = "module.codedeploy.module.service";
+    const replaced = [
+      `${spot}.aws_ecs_service.this[0]`,
+      `${shop}.aws_ecs_service.this[0]`,
+      "module.changing.aws_security_group.this[0]",
+    ];
     // Nothing else is in this plan, so the toggles left no difference behind.
-    assert.deepEqual(await apply(tf, `-replace=${spot}.aws_ecs_service.this[0]`), {
-      [`${spot}.aws_ecs_service.this[0]`]: "replace",
+    assert.deepEqual(await apply(tf, ...replaced.map((address) => `-replace=${address}`)), {
+      ...Object.fromEntries(replaced.map((address) => [address, "replace"])),
+      [`${shop}.aws_codedeploy_deployment_group.this[0]`]: "update",
+      "module.changing.aws_ecs_service.this[0]": "update",
+      'module.changing.aws_vpc_security_group_egress_rule.this["anywhere"]': "replace",
       [`${spot}.aws_appautoscaling_target.this[0]`]: "replace",
       [`${spot}.aws_appautoscaling_policy.this["cpu"]`]: "replace",
       [`${spot}.aws_appautoscaling_policy.this["memory"]`]: "replace",
