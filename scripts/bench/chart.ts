@@ -26,15 +26,31 @@ const GROUP_GAP = 10;
 /** Room after the longest bar for its figure. */
 const FIGURE_WIDTH = 68;
 
+type Fill = Contestant | "page" | "ink";
+
 // The chart has a background of its own, since a page's theme need not be the system's.
+const LIGHT: Readonly<Record<Fill, string>> = {
+  page: "#ffffff",
+  ink: "#1f2328",
+  aws: "#bc6c25",
+  ecsteady: "#0969da",
+  mixed: "#7fb4ee",
+  floor: "#8c959f",
+};
+const DARK: Readonly<Record<Fill, string>> = {
+  page: "#0d1117",
+  ink: "#e6edf3",
+  aws: "#d9914f",
+  ecsteady: "#58a6ff",
+  mixed: "#2f629e",
+  floor: "#6e7681",
+};
+
 const STYLE = `
-    svg { --page: #ffffff; --ink: #1f2328; --aws: #bc6c25; --ecsteady: #0969da; --mixed: #7fb4ee; --floor: #8c959f; }
-    @media (prefers-color-scheme: dark) {
-      svg { --page: #0d1117; --ink: #e6edf3; --aws: #d9914f; --ecsteady: #58a6ff; --mixed: #2f629e; --floor: #6e7681; }
-    }
-    text { font: 13px system-ui, "Segoe UI", Helvetica, Arial, sans-serif; fill: var(--ink); }
-    .strong { font-weight: 600; }
-    ${["page", ...CONTESTANTS].map((name) => `.${name} { fill: var(--${name}); }`).join(" ")}`;
+    text { font-family: system-ui, "Segoe UI", Helvetica, Arial, sans-serif; font-size: 13px; }
+    .strong { font-weight: bold; }
+    ${rulesOf(LIGHT)}
+    @media (prefers-color-scheme: dark) { ${rulesOf(DARK)} }`;
 
 export function chart(results: Results): string {
   const groups = results
@@ -86,10 +102,16 @@ function bar(panel: Panel, top: number, row: Summary, everyRow: readonly Summary
   ];
 }
 
-function rectangle(x: number, y: number, width: number, height: number, fill: Contestant | "page"): string {
+function rectangle(x: number, y: number, width: number, height: number, fill: Fill): string {
   return `<rect x="${x}" y="${y}" width="${width}" height="${height}" rx="2" class="${fill}"/>`;
 }
 
-function text(x: number, top: number, content: string, style?: "strong"): string {
-  return `<text x="${x}" y="${top + BAR - 2}"${style ? ` class="${style}"` : ""}>${content}</text>`;
+function text(x: number, top: number, content: string, weight?: "strong"): string {
+  return `<text x="${x}" y="${top + BAR - 2}" class="${weight ? `ink ${weight}` : "ink"}">${content}</text>`;
+}
+
+function rulesOf(colours: Readonly<Record<Fill, string>>): string {
+  return Object.entries(colours)
+    .map(([name, colour]) => `.${name} { fill: ${colour}; }`)
+    .join(" ");
 }
