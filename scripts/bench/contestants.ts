@@ -1,6 +1,7 @@
 // What is raced: the same services, written for each provider.
 import { SOURCE } from "../../src/install/identity.ts";
 import { REGION } from "../lib/workspace.ts";
+import { type Block, blocksOf, serviceName } from "./fleet.ts";
 
 export const CONTESTANTS = ["aws", "ecsteady", "mixed", "floor"] as const;
 export type Contestant = (typeof CONTESTANTS)[number];
@@ -12,19 +13,10 @@ export const LABELS: Readonly<Record<Contestant, string>> = {
   floor: "terraform_data",
 };
 
-/** The label of the resource that has one instance for each service. */
-export const FLEET = "fleet";
-
-/** Nothing else in a state or a request looks like this, so replacing it turns one service into another. */
-export const serviceName = (index: number | string): string => `fleet-member-${index}`;
-
 export const needsAws = (contestant: Contestant): boolean => contestant === "aws" || contestant === "mixed";
-
-const NAME = `"${serviceName(`\${count.index}`)}"`;
 
 const VARIABLES = `
 variable "endpoint" { type = string }
-variable "services" { type = number }
 variable "desired_count" { type = number }
 `;
 
@@ -55,19 +47,26 @@ resource "aws_ecs_task_definition" "app" {
 }
 `;
 
-const FLOOR = `
-resource "terraform_data" "${FLEET}" {
-  count = var.services
-  input = { name = ${NAME}, desired_count = var.desired_count }
+/** A whole root module. Its variables are the simulator's address and the number of tasks in each service. */
+export function configuration(contestant: Contestant, size: number): string {
+  const fleet = (resource: (block: Block) => string): string => blocksOf(size).map(resource).join("");
+  switch (contestant) {
+    case "aws":
+      return VARIABLES + AWS + fleet(services("aws", '"web:1"'));
+    case "ecsteady":
+      return VARIABLES + ECSTEADY + fleet(services("ecs", '"web:1"'));
+    case "mixed":
+      return (
+        VARIABLES +
+        AWS +
+        ECSTEADY +
+        TASK_DEFINITION +
+        fleet(services("ecs", "aws_ecs_task_definition.app.arn"))
+      );
+    case "floor":
+      return VARIABLES + fleet(standIns);
+  }
 }
-`;
-
-export const CONFIGURATIONS: Readonly<Record<Contestant, string>> = {
-  aws: VARIABLES + AWS + services("aws", '"web:1"'),
-  ecsteady: VARIABLES + ECSTEADY + services("ecs", '"web:1"'),
-  mixed: VARIABLES + AWS + ECSTEADY + TASK_DEFINITION + services("ecs", "aws_ecs_task_definition.app.arn"),
-  floor: VARIABLES + FLOOR,
-};
 
 function providerBlock(name: string, settings = ""): string {
   return `
@@ -83,13 +82,13 @@ provider "${name}" {
 `;
 }
 
-function services(provider: string, taskDefinition: string): string {
-  return `
-resource "aws_ecs_service" "${FLEET}" {
+function services(provider: string, taskDefinition: string): (block: Block) => string {
+  return (block) => `
+resource "aws_ecs_service" "${block.label}" {
   provider = ${provider}
-  count    = var.services
+  count    = ${block.count}
 
-  name            = ${NAME}
+  name            = ${nameIn(block)}
   cluster         = "main"
   task_definition = ${taskDefinition}
   desired_count   = var.desired_count
@@ -107,4 +106,17 @@ resource "aws_ecs_service" "${FLEET}" {
   }
 }
 `;
+}
+
+function standIns(block: Block): string {
+  return `
+resource "terraform_data" "${block.label}" {
+  count = ${block.count}
+  input = { name = ${nameIn(block)}, desired_count = var.desired_count }
+}
+`;
+}
+
+function nameIn({ first }: Block): string {
+  return `"${serviceName(`\${${first} + count.index}`)}"`;
 }

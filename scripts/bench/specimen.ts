@@ -1,6 +1,6 @@
 // A fleet that exists already, made by copying one real service: creating 5,000 would take a quarter of an hour.
 import type { InputOf, LoggedRequest, Simulator } from "../../src/simulator/index.ts";
-import { FLEET, serviceName } from "./contestants.ts";
+import { blockLabel, blocksOf, serviceName } from "./fleet.ts";
 
 interface StateFile {
   readonly resources: readonly { readonly name: string; readonly instances: readonly object[] }[];
@@ -15,10 +15,14 @@ export class Specimen {
 
   /** The state file of a fleet. */
   stateOf(size: number): string {
-    const resources = this.state.resources.map((resource) => {
-      if (resource.name !== FLEET) return resource;
+    const resources = this.state.resources.flatMap((resource) => {
+      if (resource.name !== blockLabel(0)) return resource;
       const copies = copiesOf<object>(resource.instances[0], size);
-      return { ...resource, instances: copies.map((copy, index) => ({ ...copy, index_key: index })) };
+      return blocksOf(size).map(({ label, first, count }) => ({
+        ...resource,
+        name: label,
+        instances: copies.slice(first, first + count).map((copy, index) => ({ ...copy, index_key: index })),
+      }));
     });
     return JSON.stringify({ ...this.state, resources });
   }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type LoggedRequest, type Simulator, seedDemo, startSimulator } from "../../src/simulator/index.ts";
 import { mustRun } from "../lib/process.ts";
 import { createWorkspace, type Workspace } from "../lib/workspace.ts";
-import { CONFIGURATIONS, type Contestant } from "./contestants.ts";
+import { type Contestant, configuration } from "./contestants.ts";
 import { peakBytesOfProviders } from "./memory.ts";
 import type { Cost, Task } from "./results.ts";
 import { Specimen } from "./specimen.ts";
@@ -31,6 +31,7 @@ const COMMANDS: Readonly<Record<Task, Command>> = {
 /** One contestant's folder. Every run has a new simulator and a new state, so none depends on another. */
 export class Track {
   private constructor(
+    private readonly contestant: Contestant,
     private readonly workspace: Workspace,
     private readonly specimen: Specimen,
   ) {}
@@ -41,11 +42,11 @@ export class Track {
     try {
       seedDemo(sim);
       const workspace = await createWorkspace({ ...tools, endpoint: sim.url });
-      workspace.write("main.tf", CONFIGURATIONS[contestant]);
+      workspace.write("main.tf", configuration(contestant, 1));
       await mustRun(workspace.cli, ["init"], { cwd: workspace.dir, env: workspace.env });
       await time(workspace, sim, COMMANDS.create, 1);
       const state = JSON.parse(readFileSync(join(workspace.dir, STATE_FILE), "utf8"));
-      return new Track(workspace, new Specimen(sim.log, state));
+      return new Track(contestant, workspace, new Specimen(sim.log, state));
     } finally {
       await sim.close();
     }
@@ -61,6 +62,7 @@ export class Track {
       // The simulator plays out a rollout when it is first asked, which must not happen on the contestant's time.
       for (const name of existing) sim.call("DescribeServices", { cluster: "main", services: [name] });
 
+      this.workspace.write("main.tf", configuration(this.contestant, size));
       if (task === "create") rmSync(join(this.workspace.dir, STATE_FILE));
       else this.workspace.write(STATE_FILE, this.specimen.stateOf(size));
       return await time(this.workspace, sim, COMMANDS[task], size);
@@ -74,7 +76,6 @@ async function time(workspace: Workspace, sim: Simulator, command: Command, size
   Object.assign(workspace.env, {
     AWS_ENDPOINT_URL: sim.url,
     TF_VAR_endpoint: sim.url,
-    TF_VAR_services: String(size),
     TF_VAR_desired_count: String(command.desiredCount),
   });
 
