@@ -10,7 +10,17 @@ const TITLES: Readonly<Record<Task, string>> = {
   scale: "Scaling each from one task to two",
 };
 
-const COLUMNS = ["Services", "Served by", "Time", "Range", "Runs", "API calls", "Throttled", "Peak memory"];
+const COLUMNS = [
+  "Services",
+  "Served by",
+  "Time",
+  "Runs",
+  "API calls",
+  "Throttled",
+  "Providers' memory",
+  "Providers' CPU",
+  "Core's CPU",
+];
 
 export function report(results: Results, machine: string): string {
   const targets = verdicts(results).map(({ subject, target, measured, isMet }) => [
@@ -35,14 +45,19 @@ function rowsOf(results: Results, task: Task): string[][] {
 
 function cellsOf(summary: Summary): string[] {
   const { size, contestant, runs, fastest, slowest, calls, throttled, megabytes } = summary;
-  const providerCosts = [count(calls), count(throttled), `${count(megabytes)} MB`];
+  const providerCosts = [
+    count(calls),
+    count(throttled),
+    `${count(megabytes)} MB`,
+    `${seconds(summary.providerCpuSeconds)} s`,
+  ];
   return [
     count(size),
     LABELS[contestant],
     `${seconds(summary.seconds)} s`,
-    runs > 1 ? `${seconds(fastest)}–${seconds(slowest)}` : "",
-    count(runs),
+    runs > 1 ? `${runs} (${seconds(fastest)}–${seconds(slowest)} s)` : "1",
     ...providerCosts.map((cell) => (contestant === "floor" ? "" : cell)),
+    `${seconds(summary.coreCpuSeconds)} s`,
   ];
 }
 

@@ -1,4 +1,5 @@
 import type { Contestant } from "./contestants.ts";
+import type { Usage } from "./usage.ts";
 
 export const TASKS = ["plan", "create", "scale"] as const;
 export type Task = (typeof TASKS)[number];
@@ -11,12 +12,11 @@ export interface Case {
 }
 
 /** What one command cost. */
-export interface Cost {
+export interface Cost extends Usage {
   readonly seconds: number;
   /** Every request that reached the simulator, throttled or not. */
   readonly calls: number;
   readonly throttled: number;
-  readonly megabytes: number;
 }
 
 export type Sample = Case & Cost;
@@ -51,6 +51,8 @@ export class Results {
       calls: median(all("calls")),
       throttled: median(all("throttled")),
       megabytes: median(all("megabytes")),
+      coreCpuSeconds: median(all("coreCpuSeconds")),
+      providerCpuSeconds: median(all("providerCpuSeconds")),
       runs: runs.length,
       fastest: Math.min(...all("seconds")),
       slowest: Math.max(...all("seconds")),

@@ -4,9 +4,9 @@ import { type LoggedRequest, type Simulator, seedDemo, startSimulator } from "..
 import { mustRun } from "../lib/process.ts";
 import { createWorkspace, type Workspace } from "../lib/workspace.ts";
 import { type Contestant, configuration } from "./contestants.ts";
-import { peakBytesOfProviders } from "./memory.ts";
 import type { Cost, Task } from "./results.ts";
 import { Specimen } from "./specimen.ts";
+import { usageOf } from "./usage.ts";
 
 export const LATENCY_MS = 30;
 
@@ -81,7 +81,7 @@ async function time(workspace: Workspace, sim: Simulator, command: Command, size
 
   const startedAt = performance.now();
   const running = workspace.start([...command.args, "-no-color"]);
-  const [peakBytes, { code, output }] = await Promise.all([peakBytesOfProviders(running), running.done]);
+  const [usage, { code, output }] = await Promise.all([usageOf(running), running.done]);
   const seconds = (performance.now() - startedAt) / 1000;
 
   if (code !== 0 || !output.includes(command.verdict(size))) {
@@ -91,7 +91,7 @@ async function time(workspace: Workspace, sim: Simulator, command: Command, size
     seconds,
     calls: sim.log.length,
     throttled: sim.log.filter(isThrottled).length,
-    megabytes: peakBytes / 1e6,
+    ...usage,
   };
 }
 
