@@ -156,7 +156,7 @@ export const CHANGES_IN_6: Changes = {
   own_role: {
     from: { ...EC2, iam_role: text("ecs"), load_balancer: balancer("blue") },
     to: { load_balancer: balancer("green") },
-    says: ["refusal load_balancer"],
+    says: ["restart load_balancer"],
   },
   network_removed: {
     from: { ...FARGATE, launch_type: text("EC2") },

@@ -128,10 +128,14 @@ test("rebalancing that ECS turned on blocks 100 percent unless the same call tur
   assert.equal(updated.deploymentConfiguration?.maximumPercent, 100);
 });
 
-test("a service with its own role cannot change load balancers", async (t) => {
+test("a service with its own role gets the service-linked one when its load balancers change", async (t) => {
   const { create, update } = await demoWorld(t);
   create({ ...onEc2, role: "ecs", loadBalancers: [balancer] });
-  refuses(() => update({ loadBalancers: [] }), /service linked role/);
+  assert.match(update({ desiredCount: 3 }).roleArn, /role\/ecs$/);
+  assert.match(
+    update({ loadBalancers: [{ ...balancer, containerPort: 8080 }] }).roleArn,
+    /AWSServiceRoleForECS$/,
+  );
 });
 
 test("a service on a deregistered task definition scales, but cannot name it", async (t) => {

@@ -1,6 +1,5 @@
 // Updates that are sound in themselves, but that AWS refuses in the form in which hashicorp/aws sends them.
 import { differingFields, FIELDS } from "../../service/fields/index.ts";
-import { isDefault } from "../../service/meaning.ts";
 import { hasShortArn } from "../../service/names.ts";
 import type { FieldName } from "../../service/spec.ts";
 import { listed } from "../../service/words.ts";
@@ -62,21 +61,6 @@ const strategyWithoutForce: Refusal = (call, { after }, plan) =>
     surelySent(["capacity_provider_strategy"], call, plan),
   );
 
-const ownRole: Refusal = (call, _service, plan) => {
-  const names = call.changed.filter((name) => name === "load_balancer" || name === "service_registries");
-  return (
-    call.controller === "ECS" &&
-    names.length > 0 &&
-    !isDefault(FIELDS.iam_role.shape, call.before.iam_role) &&
-    finding(
-      "refusal",
-      names,
-      `ECS changes ${listed(names)} only on a service that uses the service-linked role, and this one has its own iam_role. Undo the change, or replace the service.`,
-      surelySent(names, call, plan),
-    )
-  );
-};
-
 const keptNetwork: Refusal = ({ kept, changed }) =>
   kept.includes("network_configuration") &&
   changed.includes("task_definition") &&
@@ -112,7 +96,7 @@ const REFUSALS = [
   notThroughUpdateService,
   forcedOutsideEcs,
   strategyWithoutForce,
-  ownRole,
+
   keptNetwork,
   namelessAlarms,
   untaggable,

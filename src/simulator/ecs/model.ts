@@ -82,7 +82,7 @@ export interface Service {
   /** What an empty capacity provider strategy returns to. */
   readonly originalLaunchType?: Ecs.LaunchType;
   /** The role that the request named, in place of the service-linked one. */
-  readonly ownRoleArn?: string;
+  ownRoleArn?: string;
   readonly tags: Tags;
   readonly timeline: Timeline;
   readonly random: Random;

@@ -38,24 +38,21 @@ function update(service: Service, change: ServiceChange): void {
   const revision = revise(service, base, change, change.capacityProviderStrategy && capacity);
   checkControllerSupports(settings, revision);
   checkService(service.world, settings, revision, "updated");
-  checkRole(service, revision);
 
   const isChanged =
     switchesController || change.forceNewDeployment || !sameRevision(revision, service.revision);
   const deploys = isChanged && revision.taskDefinition !== undefined;
   if (deploys) checkRoomForRollout(service);
 
+  // The UpdateService reference and aws/containers-roadmap#2575: ECS swaps a custom role for its own.
+  if (changesRegistrations(service.revision, revision)) service.ownRoleArn = undefined;
   service.settings = settings;
   if (settings.controller === "ECS") service.reportsTaskSets = false;
   if (isChanged) service.revision = revision;
   if (deploys) startRollout(service, revision);
 }
 
-function checkRole({ ownRoleArn, revision: current }: Service, next: Revision): void {
+function changesRegistrations(current: Revision, next: Revision): boolean {
   const registrations = (revision: Revision) => [new Set(revision.loadBalancers), revision.serviceRegistries];
-  if (ownRoleArn && !isDeepStrictEqual(registrations(current), registrations(next))) {
-    invalid(
-      "Load balancers and service registries can only be updated on services that use the service linked role.",
-    );
-  }
+  return !isDeepStrictEqual(registrations(current), registrations(next));
 }
