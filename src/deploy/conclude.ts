@@ -69,7 +69,7 @@ async function explainTimeout(
   const taskSet = run.service?.taskSets?.find(
     ({ externalId }) => rollout?.kind === "codedeploy" && externalId === rollout.id,
   );
-  const ours = rollout && rollout.kind !== "steady" ? [rollout.id, taskSet?.id] : undefined;
+  const ours = rollout && "id" in rollout ? [rollout.id, taskSet?.id] : undefined;
   const evidence =
     rollout &&
     (await gatherEvidence(

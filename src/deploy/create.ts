@@ -57,6 +57,8 @@ async function send(run: Run, request: CreateServiceRequest): Promise<Service> {
 async function recover(run: Run, cause: AwsError): Promise<Service> {
   const service = await optional(run.glance(run.graceLimits));
   if (service) return service;
+  // An earlier attempt went unanswered, and the last one met a delay that is worth waiting out.
+  if (CREATE_DELAYS.some(({ matches }) => isRefusal(cause, matches))) throw cause;
   const { cluster, name } = run.address;
   throw new Failure(`It is not certain whether ${run.subject} was created`, [
     `${cause.action} got no usable answer (${cause.message}), and ECS does not show the service.`,

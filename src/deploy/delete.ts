@@ -1,9 +1,9 @@
 import type { Service } from "@aws-sdk/client-ecs";
-import { AwsError } from "../aws/errors.ts";
+
 import { counted } from "../service/words.ts";
 import { describe } from "./locate.ts";
 import type { Run } from "./run.ts";
-import { type Delay, isRefusal, whileSettling } from "./settling.ts";
+import { type Delay, isRefusal, isUnanswered, whileSettling } from "./settling.ts";
 
 const ALREADY_GOING = /^(ServiceNotFound|ServiceNotActive|ClusterNotFound)Exception/;
 
@@ -55,7 +55,7 @@ async function scaleToZero(
     return (await run.aws.ecs.updateService({ ...address, desiredCount: 0 }, run.graceLimits)).service;
   } catch (thrown) {
     // DeleteService will tell whether it took effect, and its refusal leads back here.
-    if (thrown instanceof AwsError && thrown.failure === "uncertain") return undefined;
+    if (isUnanswered(thrown)) return undefined;
     throw thrown;
   }
 }

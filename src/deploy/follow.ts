@@ -38,7 +38,7 @@ export async function followDeployment(
     const service = await run.look();
     const isListed = standingOf(rollout, service) !== "absent";
     if (isListed && until === "seen") return run.believe(service);
-    const wantsRecord = !isListed || isStaged(service);
+    const wantsRecord = primaryDeployment(service)?.id !== rollout.id || isStaged(service);
     const record = wantsRecord ? await findRecord(run.aws, run.address, rollout.id, brief(run)) : undefined;
     const patience = lastSeen === undefined || record ? STALE_MS : MISSING_MS;
     const standing = judge(rollout, service, record, elapsed - (lastSeen ?? 0) > patience);
@@ -75,6 +75,7 @@ function judge(
 ): Standing {
   const standing = standingOf(rollout, service);
   if (standing === "IN_PROGRESS" && hasFailed(record)) return "FAILED";
+  if (standing === "displaced" && record?.status === "SUCCESSFUL") return "COMPLETED";
   if (standing !== "absent") return standing;
   const hasSuccessor = ![undefined, rollout.previous].includes(primaryDeployment(service)?.id);
   if (record?.status === "SUCCESSFUL") return hasSuccessor || isOverdue ? "COMPLETED" : "absent";

@@ -33,7 +33,10 @@ export class Lookups {
 
   /** The names of the target groups between which CodeDeploy swaps the service. */
   async targetGroups(address: Address, name: GroupName | undefined): Promise<string[] | Unavailable> {
-    const group = await orUnavailable(this.group(address, name));
+    const named = name && (await orUnavailable(this.group(address, name)));
+    // A misspelt name fails the next release, and must not turn a swap into a replacement before that.
+    const isRight = named === UNAVAILABLE || (named && isGroupOf(named, address));
+    const group = isRight ? named : await orUnavailable(this.group(address, undefined));
     if (group === UNAVAILABLE) return group;
     const pairs = group?.loadBalancerInfo?.targetGroupPairInfoList ?? [];
     return pairs.flatMap((pair) => pair.targetGroups ?? []).flatMap((each) => each.name ?? []);

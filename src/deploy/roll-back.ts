@@ -1,6 +1,6 @@
 import type { ServiceDeploymentBrief } from "@aws-sdk/client-ecs";
 import { AwsError } from "../aws/errors.ts";
-import { stopRelease } from "./codedeploy/release.ts";
+import { stopRelease } from "./codedeploy/deployments.ts";
 import { findRecord, isUnfinished } from "./records.ts";
 import type { Run } from "./run.ts";
 import { brief } from "./settling.ts";
@@ -18,10 +18,7 @@ const RECORD_PAUSES_MS = [0, 250, 250, 250];
 export async function rollBack(run: Run): Promise<Rollback> {
   const { rollout } = run;
   try {
-    if (rollout?.kind === "codedeploy") {
-      await stopRelease(run, rollout.id);
-      return { isStarted: true };
-    }
+    if (rollout?.kind === "codedeploy") return { isStarted: await stopRelease(run, rollout.id) };
     if (rollout?.kind !== "ecs" || rollout.previous === undefined) return { isStarted: false };
     const record = await awaitRecord(run, rollout.id);
     if (!record) return failed("ecs:ListServiceDeployments shows no record of it.");

@@ -12,11 +12,10 @@ import { whatRuns } from "./evidence.ts";
 import { Failure, LaunchTypeFailure } from "./failure.ts";
 import { followDeployment } from "./follow.ts";
 import type { Run } from "./run.ts";
-import { IAM_AND_ELB_DELAYS, isRefusal, optional, whileSettling } from "./settling.ts";
+import { backOff, IAM_AND_ELB_DELAYS, isRefusal, isUnanswered, optional, whileSettling } from "./settling.ts";
 
-const MOST_UNANSWERED = 5;
 /** How long to look for the effect of an unanswered call. Repeating a forced one would deploy twice. */
-const LOOK_MS = { forced: 15_000, repeatable: 250 };
+const LOOK_MS = { forced: 10_000, repeatable: 250 };
 
 /** Sends one UpdateService, exactly once in effect, and reads it back. A deployment that it starts becomes the run's. */
 export async function sendUpdate(run: Run, aim: Aim, facts: Facts): Promise<void> {
@@ -74,16 +73,14 @@ async function untilAnswered(run: Run, aim: Aim, facts: Facts): Promise<Service>
       ? newDeploymentId(before, service) !== undefined
       : unmet(aim, liveSpec(service), facts).length === 0;
 
-  for (let attempt = 1; ; attempt++) {
+  const lookMs = request.forceNewDeployment ? LOOK_MS.forced : LOOK_MS.repeatable;
+
+  for (let attempt = 0; ; attempt++) {
     const answer = await send(run, request);
     if (!(answer instanceof AwsError)) return answer;
-    const found = await lookFor(
-      run,
-      tookEffect,
-      request.forceNewDeployment ? LOOK_MS.forced : LOOK_MS.repeatable * attempt,
-    );
+    const found = await lookFor(run, tookEffect, Math.min(lookMs, run.remainingMs / 3));
     if (found) return found;
-    if (attempt === MOST_UNANSWERED) throw answer;
+    await backOff(run, attempt, answer);
   }
 }
 
@@ -96,7 +93,7 @@ async function send(run: Run, request: UpdateServiceRequest): Promise<Service | 
       ? service
       : new AwsError("uncertain", "ecs:UpdateService", "EmptyReply", "the reply held no service");
   } catch (thrown) {
-    if (thrown instanceof AwsError && thrown.failure === "uncertain") return thrown;
+    if (isUnanswered(thrown)) return thrown;
     throw thrown;
   }
 }

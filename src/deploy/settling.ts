@@ -27,6 +27,20 @@ export function isRefusal(thrown: unknown, matches: RegExp): thrown is AwsError 
   return thrown instanceof AwsError && matches.test(`${thrown.code}: ${thrown.message}`);
 }
 
+function backOffMs(run: Run, attempt: number): number {
+  return Math.min(250 * 2 ** attempt, 8000) * (0.5 + run.random() / 2);
+}
+
+/** The pause before a write that got no answer, and left no trace, is sent again. */
+export async function backOff(run: Run, attempt: number, cause: AwsError): Promise<void> {
+  run.progress.status(`retrying ${cause.action} after ${cause.code}: ${cause.message}`);
+  await run.pause(backOffMs(run, attempt));
+}
+
+export function isUnanswered(thrown: unknown): thrown is AwsError & { failure: "uncertain" } {
+  return thrown instanceof AwsError && thrown.failure === "uncertain";
+}
+
 /** Sends a write again, with jittered back-off, for as long as its refusal is one of `delays`. */
 export async function whileSettling<T>(
   run: Run,
@@ -40,7 +54,7 @@ export async function whileSettling<T>(
       return await write();
     } catch (thrown) {
       const delay = delays.find(({ matches }) => isRefusal(thrown, matches));
-      const pause = Math.min(250 * 2 ** attempt, 8000) * (0.5 + run.random() / 2);
+      const pause = backOffMs(run, attempt);
       // Giving up before the timeout keeps AWS's own words as the error.
       if (!delay || run.clock.now() - start > delay.patienceMs || pause >= run.remainingMs) throw thrown;
       run.progress.status(`waiting for ${delay.waitingFor}`);

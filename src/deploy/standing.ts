@@ -3,7 +3,7 @@ import type { Aws, Limits } from "../aws/api.ts";
 import { AwsError } from "../aws/errors.ts";
 import type { Address } from "../service/names.ts";
 import { type EcsRollout, isSteady, type Rollout, standingOf, wasRolledBack } from "../service/rollout.ts";
-import { getDeployment, statusOfRelease } from "./codedeploy/deployments.ts";
+import { getDeployment, isPrimary, statusOfRelease } from "./codedeploy/deployments.ts";
 import { findRecord, isUnfinished } from "./records.ts";
 
 /** Undefined when nothing is owed: the rollout succeeded, or its failure shows as a difference in some field. */
@@ -17,11 +17,13 @@ export async function whatIsOwed(
   rollout: Rollout,
   limits: Limits,
 ): Promise<Owed> {
+  if (rollout.kind === "unstarted") return "FAILED";
   if (rollout.kind === "steady") return isSteady(service) ? undefined : "IN_PROGRESS";
   if (rollout.kind === "ecs") return owedByEcs(aws, address, service, rollout, limits);
   try {
     const status = statusOfRelease(rollout, await getDeployment(aws, rollout.id, limits));
-    return status === "IN_PROGRESS" || (status === "FAILED" && rollout.forced) ? status : undefined;
+    const showsInNoField = rollout.forced || isPrimary(rollout.id, service);
+    return status === "IN_PROGRESS" || (status === "FAILED" && showsInNoField) ? status : undefined;
   } catch (thrown) {
     if (!(thrown instanceof AwsError) || !["denied", "refused"].includes(thrown.failure)) throw thrown;
     return thrown.code === "DeploymentDoesNotExistException" ? undefined : "IN_PROGRESS";

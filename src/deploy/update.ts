@@ -6,9 +6,19 @@ import { liveSpec, primaryDeployment } from "../service/live.ts";
 import { isBareFamily, shortName } from "../service/names.ts";
 import type { Rollout } from "../service/rollout.ts";
 import { type Controller, controllerOf, type Spec } from "../service/spec.ts";
-import { type Aim, aim, type FieldStep, notHeld, type Step, stepsFor, unmet } from "../service/steps.ts";
+import {
+  type Aim,
+  aim,
+  type FieldStep,
+  isEmpty,
+  notHeld,
+  type Step,
+  stepsFor,
+  unmet,
+} from "../service/steps.ts";
 import { findGroup, findHooks, refuseInactiveRevision } from "./codedeploy/prepare.ts";
-import { type Release, release } from "./codedeploy/release.ts";
+import { release } from "./codedeploy/release.ts";
+import type { Release } from "./codedeploy/start.ts";
 import { awaitRollout, awaitSteady } from "./follow.ts";
 import { type Lookups, latestRevision } from "./lookups.ts";
 import { retag } from "./retag.ts";
@@ -105,7 +115,7 @@ async function take(run: Run, job: UpdateJob, step: Step, prepared: Release | un
       return prepared && release(run, prepared);
     case "update": {
       const aimed = aim(step, job.change.after, liveSpec(run.current), job.facts);
-      if (aimed.fields.length > 0 || aimed.redeploy) await sendUpdate(run, aimed, job.facts);
+      if (!isEmpty(aimed)) await sendUpdate(run, aimed, job.facts);
     }
   }
 }

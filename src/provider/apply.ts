@@ -15,6 +15,7 @@ import { defaultTagKeys } from "../resource/tags.ts";
 import { type Operation, timeoutMs } from "../resource/timeouts.ts";
 import { isSet, specOf } from "../resource/values.ts";
 import { liveSpec } from "../service/live.ts";
+import type { Rollout } from "../service/rollout.ts";
 import { hasStrategy, isDaemon, settle } from "../service/spec.ts";
 import { type Diagnostic, error, warning } from "../terraform/diagnostic.ts";
 import type { ApplyRequest, Diagnosed, Instance } from "../terraform/provider.ts";
@@ -22,6 +23,8 @@ import { textOf, type ValueObject } from "../terraform/value.ts";
 import type { Session } from "./session.ts";
 
 type Applied = Instance & Diagnosed;
+
+const STEADY: Rollout = { kind: "steady" };
 
 export async function apply(
   session: Session,
@@ -120,7 +123,7 @@ async function update(
     },
     facts: rememberedFacts(memory),
     wait: planned.wait_for_steady_state === true,
-    resumes: resume ? memory.rollout : undefined,
+    resumes: resume ? (memory.rollout ?? STEADY) : undefined,
     codeDeploy: releaseOptionsOf(planned),
   };
   const { run, failure } = await perform(session, "update", planned, (run, lookups) =>

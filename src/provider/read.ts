@@ -8,7 +8,7 @@ import { type Memory, readMemory, writeMemory } from "../resource/state/memory.t
 import { learn, stateOf } from "../resource/state/observe.ts";
 import { specOf } from "../resource/values.ts";
 import { familyInQuestion, mayBeSwapped } from "../service/align.ts";
-import { UNAVAILABLE } from "../service/facts.ts";
+import { type Facts, UNAVAILABLE } from "../service/facts.ts";
 import { liveSpec } from "../service/live.ts";
 import { listed, quoted } from "../service/words.ts";
 import { warning } from "../terraform/diagnostic.ts";
@@ -85,7 +85,9 @@ async function observe(
     targetGroups: mayBeSwapped(live, spec),
     clusterDefault: false,
   };
-  const facts = await factsFor(session, written, memory, questions);
+  const found = await factsFor(session, written, memory, questions);
+  // Only CodeDeploy can have moved the service, even if its group has since been deleted.
+  const facts: Facts = found.targetGroups?.length === 0 ? { ...found, targetGroups: UNAVAILABLE } : found;
   const unknownRevision = warning(
     "The latest revision of a task definition could not be read",
     `Family ${quoted(questions.family ?? "")} has no ACTIVE revision, or ecs:DescribeTaskDefinition is denied. ` +

@@ -25,7 +25,8 @@ export function familyInQuestion(live: Spec, written: Spec): string | undefined 
 /** Whether `align` needs to know the deployment group's target groups. */
 export function mayBeSwapped(live: Spec, written: Spec): boolean {
   const [running, wanted] = [live, written].map((spec) => spec.load_balancer?.[0]?.targetGroupArn);
-  return controllerOf(live) === "CODE_DEPLOY" && !!running && !!wanted && running !== wanted;
+  const staysWithCodeDeploy = [live, written].every((spec) => controllerOf(spec) === "CODE_DEPLOY");
+  return staysWithCodeDeploy && !!running && !!wanted && running !== wanted;
 }
 
 /** The name and the ARN, when each spec has one of them. Only Cloud Map could say whether they match. */

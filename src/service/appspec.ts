@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { isJsonObject, mapIn, objectsIn, parseJson } from "./json.ts";
 import { taskDefinitionArn } from "./names.ts";
 import { hasStrategy, runsOnFargate, type Spec } from "./spec.ts";
@@ -28,11 +29,11 @@ export interface ReleaseOptions {
 }
 
 /** What the new tasks run. Whatever an AppSpec leaves out is reset, so this restates the whole target. */
-export function releaseProperties(target: Spec, serviceArn: string): object {
+export function releaseProperties(target: Spec): object {
   const [balancer] = target.load_balancer ?? [];
   const network = target.network_configuration;
   return {
-    TaskDefinition: taskDefinitionArn(target.task_definition ?? "", serviceArn),
+    TaskDefinition: taskDefinitionArn(target.task_definition ?? "", target.cluster ?? ""),
     LoadBalancerInfo: { ContainerName: balancer?.containerName, ContainerPort: balancer?.containerPort },
     ...(runsOnFargate(target) && { PlatformVersion: target.platform_version ?? "LATEST" }),
     ...(network && {
@@ -54,6 +55,13 @@ export function releaseProperties(target: Spec, serviceArn: string): object {
         .sort((a, b) => (a.CapacityProvider < b.CapacityProvider ? -1 : 1)),
     }),
   };
+}
+
+export function releaseDigest(target: Spec): string {
+  return createHash("sha256")
+    .update(JSON.stringify(releaseProperties(target)))
+    .digest("hex")
+    .slice(0, 16);
 }
 
 export function appSpec(properties: object, hooks: readonly Hook[]): string {

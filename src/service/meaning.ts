@@ -3,7 +3,7 @@ import type { BlockShape, Shape } from "./shape.ts";
 
 /** Whether two values, in the API's words, ask ECS for the same thing. */
 export function sameMeaning(shape: Shape, a: unknown, b: unknown): boolean {
-  return stableJson(meaningOf(shape, a)) === stableJson(meaningOf(shape, b));
+  return a === b || stableJson(meaningOf(shape, a)) === stableJson(meaningOf(shape, b));
 }
 
 /** Whether a value says no more than leaving it out would. */
@@ -41,7 +41,8 @@ function meaningOf(shape: Shape, value: unknown): unknown {
 function blockMeaning(shape: BlockShape, block: JsonObject): object | undefined {
   const normal: JsonObject = { ...(shape.normalize?.(block) ?? block) };
   const members = shape.members.map(({ api, shape }) => [api, meaningOf(shape, normal[api])]);
-  return unlessEmpty(Object.fromEntries(members.filter(([, meant]) => meant !== undefined)));
+  const meant = Object.fromEntries(members.filter(([, each]) => each !== undefined));
+  return shape.speaksWhenEmpty && unlessEmpty(block) ? meant : unlessEmpty(meant);
 }
 
 function unlessEmpty<T extends object>(collection: T): T | undefined {

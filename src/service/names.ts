@@ -26,10 +26,10 @@ export function isBareFamily(taskDefinition: string | undefined): taskDefinition
   return !!taskDefinition && familyOf(taskDefinition) === shortName(taskDefinition);
 }
 
-/** The full ARN of a revision in the account and region of `serviceArn`. */
-export function taskDefinitionArn(taskDefinition: string, serviceArn: string): string {
+/** The full ARN of a revision in the account and region of another ECS resource. */
+export function taskDefinitionArn(taskDefinition: string, neighbourArn: string): string {
   if (parseArn(taskDefinition)) return taskDefinition;
-  return `${serviceArn.split(":", 5).join(":")}:task-definition/${taskDefinition}`;
+  return `${neighbourArn.split(":", 5).join(":")}:task-definition/${taskDefinition}`;
 }
 
 /** CodeDeploy knows target groups by name: the middle of `targetgroup/NAME/ID`. */

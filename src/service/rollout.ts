@@ -22,8 +22,14 @@ export interface CodeDeployRollout {
   readonly drains: boolean;
 }
 
-/** Work that an apply started and has not seen finish. "steady" is a write that started no deployment. */
-export type Rollout = EcsRollout | CodeDeployRollout | { readonly kind: "steady" };
+/** Work that an apply has not seen finish. */
+export type Rollout =
+  | EcsRollout
+  | CodeDeployRollout
+  /** A write that started no deployment. */
+  | { readonly kind: "steady" }
+  /** A forced deployment that could not be started, after the change that called for it was made. */
+  | { readonly kind: "unstarted" };
 
 /** Whether the service runs exactly what it should, whoever deployed it. */
 export function isSteady(service: Service): boolean {
@@ -47,8 +53,7 @@ export type Standing = DeploymentStatus | "displaced" | "absent";
 export function standingOf(rollout: EcsRollout, service: Service): Standing {
   const ours = service.deployments?.find(({ id }) => id === rollout.id);
   if (!ours) return "absent";
-  if (ours.status === "PRIMARY") return statusOf(service);
-  return ours.rolloutState === "COMPLETED" ? "COMPLETED" : "displaced";
+  return ours.status === "PRIMARY" ? statusOf(service) : "displaced";
 }
 
 export function wasRolledBack(rollout: EcsRollout, service: Service): boolean {

@@ -67,6 +67,8 @@ export interface BlockShape extends Common {
   readonly nesting: "one" | "list" | "set";
   readonly max?: number;
   readonly members: readonly Member[];
+  /** A block of nothing but defaults still differs from no block. */
+  readonly speaksWhenEmpty?: boolean;
   /** Rewrites one block, in the API's words, so that equivalent blocks compare equal. */
   normalize?(block: object): object;
 }
@@ -116,7 +118,7 @@ export function required<S extends Shape>(shape: S): S {
 export function block<T extends object>(
   nesting: BlockShape["nesting"],
   members: Readonly<Record<string, readonly [api: keyof T & string, shape: Shape]>>,
-  options: { readonly max?: number; normalize?(block: T): T } = {},
+  options: Pick<BlockShape, "max" | "speaksWhenEmpty"> & { normalize?(block: T): T } = {},
 ): BlockShape {
   return {
     kind: "block",

@@ -68,6 +68,10 @@ export interface Aim {
   readonly redeploy: boolean;
 }
 
+export function isEmpty({ fields, redeploy }: Aim): boolean {
+  return fields.length === 0 && !redeploy;
+}
+
 export function aim(step: FieldStep, after: Spec, live: Spec, facts: Facts): Aim {
   const current = align(live, after, facts);
   const target = settle(withFields(current, after, withBothCapacityFields(step.fields)));

@@ -264,3 +264,88 @@ story(
     assert.deepEqual(sent(), ["deploymentController", "taskDefinition"]);
   },
 );
+
+for (const enabled of [true, false]) {
+  story(
+    `a failure after traffic has moved is never green on retry (rollback ${enabled ? "on" : "off"})`,
+    async (world) => {
+      const { core, ecs } = world;
+      await setUp(world, { autoRollbackConfiguration: { enabled, events: ["DEPLOYMENT_FAILURE"] } });
+      const checked = (lambda) => ({ ...v2, code_deploy: [{ hooks: { AfterAllowTraffic: lambda } }] });
+      await core.fails(checked("fail"));
+      assert.equal(core.state.task_definition, enabled ? "web:1" : "web:2");
+      assert.match(await core.fails(checked("fail")), /HOOK/);
+      await core.apply(checked("pass"));
+      assert.equal(ecs.revision(), "web:2");
+    },
+  );
+}
+
+story("a misspelt or deleted group never turns a swap into a replacement", async (world) => {
+  const { core, sim, pass } = world;
+  await setUp(world);
+  await core.apply(v2);
+  pass();
+  const misspelt = { ...v2, code_deploy: [{ application: "web", deployment_group: "wbe" }] };
+  assert.deepEqual((await core.apply(misspelt)).warnings, []);
+  sim.call("DeleteDeploymentGroup", { applicationName: "web", deploymentGroupName: "web" });
+  const { action, warnings } = await core.plan(misspelt);
+  assert.equal(action, "none");
+  assert.match(warnings[0], /usual swap/);
+});
+
+for (const stays of [true, false]) {
+  story(
+    `leaving CODE_DEPLOY after a swap ${stays ? "can stay on" : "warns of leaving"} the live target group`,
+    async (world) => {
+      const { core, ecs, pass } = world;
+      await setUp(world);
+      await core.apply(v2);
+      pass();
+      const target_group_arn = stays
+        ? ecs.service().loadBalancers[0].targetGroupArn
+        : balancer.target_group_arn;
+      const { warnings } = await core.apply({
+        ...v2,
+        deployment_controller: [{ type: "ECS" }],
+        load_balancer: [{ ...balancer, target_group_arn }],
+      });
+      assert.equal(/will leave the target group that has its traffic/.test(warnings.join()), !stays);
+      assert.equal(ecs.service().loadBalancers[0].targetGroupArn, target_group_arn);
+    },
+  );
+}
+
+story("a forced release that could not start is owed, though its cause is done", async (world) => {
+  const forced = { ...blueGreen, force_new_deployment: true };
+  await setUp(world, {}, forced);
+  world.sim.inject({ kind: "deny", operation: "CreateDeployment" });
+  await world.core.fails({ ...forced, enable_execute_command: true });
+  world.ecs.writes();
+  await world.core.apply({ ...forced, enable_execute_command: true });
+  assert.deepEqual(world.ecs.operations(), ["CreateDeployment"]);
+});
+
+story(
+  "Ctrl-C just after a release has succeeded rolls nothing back, and the retry sends nothing",
+  async (world) => {
+    const { core, sim, ecs, pass } = world;
+    await setUp(world);
+    const onHit = () => {
+      pass(MINUTE);
+      core.interrupt();
+    };
+    sim.inject({ kind: "observe", operation: "GetDeployment", onHit });
+    const forced = { ...blueGreen, force_new_deployment: true, sigint_rollback: true };
+    assert.doesNotMatch(await core.fails(forced), /rolling back/);
+    await core.apply(forced);
+    assert.equal(ecs.releases().length, 1);
+  },
+);
+
+story("server errors on CreateDeployment are retried", async (world) => {
+  await setUp(world);
+  world.sim.inject({ kind: "server-error", operation: "CreateDeployment", times: 8 });
+  await world.core.apply(v2);
+  assert.equal(world.ecs.releases().length, 1);
+});

@@ -230,3 +230,20 @@ story("removing the last hook, or the volume, sends an empty list", async ({ cor
   const [{ input }] = ecs.writes();
   assert.deepEqual([input.volumeConfigurations, input.deploymentConfiguration.lifecycleHooks], [[], []]);
 });
+
+story("a Service Connect timeout of zero is sent, and differs from no timeout", async ({ core, ecs }) => {
+  const sentFor = async (timeout) => {
+    const service = [{ port_name: "http", client_alias: [{ port: 80 }], timeout }];
+    await core.apply({
+      ...waited,
+      service_connect_configuration: [{ enabled: true, namespace: "mesh", service }],
+    });
+    return ecs.writes()[0].input.serviceConnectConfiguration.services[0].timeout;
+  };
+  assert.equal(await sentFor([]), undefined);
+  assert.deepEqual(await sentFor([{ per_request_timeout_seconds: 0 }]), {
+    idleTimeoutSeconds: 0,
+    perRequestTimeoutSeconds: 0,
+  });
+  assert.equal(await sentFor([]), undefined);
+});

@@ -187,3 +187,26 @@ story("read_only plans, and sends no write", async ({ core, ecs, another }) => {
   assert.match(await fresh.fails({ ...web, name: "new" }), /read_only/);
   assert.deepEqual([ecs.operations(), core.state.desired_count], [[], 2]);
 });
+
+story(
+  "server errors on an update are retried until the timeout, which then quotes them",
+  async ({ core, sim }) => {
+    await core.apply(web);
+    sim.inject({ kind: "server-error", operation: "UpdateService", times: 8 });
+    await core.apply({ ...web, desired_count: 3 });
+    sim.inject({ kind: "server-error", operation: "UpdateService", times: Infinity });
+    const forced = { ...web, force_new_deployment: true, timeouts: { update: "12s" } };
+    assert.match(await core.fails(forced), /timed out after 12s.*ecs:UpdateService after ServerException/s);
+  },
+);
+
+story("a server error on create does not defeat the wait for ELB", async ({ core, sim, ecs }) => {
+  sim.inject({ kind: "server-error", operation: "CreateService" });
+  sim.inject({
+    kind: "refuse",
+    operation: "CreateService",
+    message: "x does not have an associated load balancer.",
+  });
+  await core.apply(web);
+  assert.deepEqual(ecs.activeServices(), ["web"]);
+});

@@ -321,3 +321,35 @@ story("a controller that is left alone still judges the change", async ({ core }
     /needs the ECS controller/,
   );
 });
+
+story(
+  "our strategy can give way to a cluster default that changes in the same apply",
+  async ({ core, ecs }) => {
+    ecs.setClusterDefault("FARGATE_SPOT");
+    await core.apply(onSpot);
+    await core.apply(noCapacity, { meanwhile: () => ecs.setClusterDefault("FARGATE") });
+    assert.equal(ecs.service().capacityProviderStrategy[0].capacityProvider, "FARGATE");
+  },
+);
+
+story("a replacement warns when it would lose a cluster that was left alone", async ({ core }) => {
+  await core.apply(web);
+  assert.match(
+    (await core.plan({ ...web, cluster: null, name: "www" })).warnings[0],
+    /the cluster "default"/,
+  );
+});
+
+story(
+  "a load balancer changes in place on a service with its own role, which ECS then swaps",
+  async ({ core, ecs }) => {
+    const withRole = (name) => ({
+      ...onEc2,
+      iam_role: "ecs",
+      load_balancer: [{ ...balancer, target_group_arn: targetGroupArn(name) }],
+    });
+    await core.apply(withRole("blue"));
+    assert.equal((await core.apply(withRole("green"))).action, "update");
+    assert.match(ecs.service().roleArn, /AWSServiceRoleForECS$/);
+  },
+);

@@ -261,3 +261,10 @@ story("a first start that a pipeline supersedes warns and keeps the service", as
   });
   assert.match((await core.apply(placeholder)).warnings.join(), /was superseded.*is kept/s);
 });
+
+story("switching the wait on does not pass over a deployment that is stuck", async ({ core, ecs }) => {
+  await core.apply(waited);
+  const stuck = { ...web, ...quickly, task_definition: ecs.register("stuck") };
+  await core.apply(stuck);
+  assert.match(await core.fails({ ...stuck, wait_for_steady_state: true }), /timed out/);
+});

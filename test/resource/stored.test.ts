@@ -19,9 +19,15 @@ test("state and private data of format 1 open whole", () => {
   assert.deepEqual(reopened(sample.private), sample.private);
 
   const release = { kind: "codedeploy", id: "d-ABC", digest: "0123456789abcdef", forced: true, drains: true };
-  for (const rollout of [release, { kind: "steady" }]) {
+  for (const rollout of [release, { kind: "steady" }, { kind: "unstarted" }]) {
     const stored = {
-      ecsteady: { ...sample.private.ecsteady, imported: 2, createdWith: "STRATEGY", rollout },
+      ecsteady: {
+        ...sample.private.ecsteady,
+        imported: 2,
+        swappedTo: "arn",
+        createdWith: "STRATEGY",
+        rollout,
+      },
     };
     assert.deepEqual(reopened(stored), stored);
   }

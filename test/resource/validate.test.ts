@@ -139,7 +139,7 @@ test("what hashicorp/aws accepts and drops is accepted", () => {
 });
 
 test("an unknown is never a fault, and hides no other", () => {
-  for (const config of [web, blueGreen, daemon]) {
+  for (const config of [web, blueGreen, { ...daemon, deployment_maximum_percent: 100 }]) {
     for (const name of Object.keys(config)) assert.deepEqual(findings(config, { [name]: UNKNOWN }), [], name);
   }
   const late = { load_balancer: [{ ...valuesOf(blueGreen).load_balancer[0], target_group_arn: UNKNOWN }] };

@@ -1,14 +1,27 @@
 import type { DeploymentInfo } from "@aws-sdk/client-codedeploy";
 import type { Aws, Limits } from "../../aws/api.ts";
+import { primaryTaskSet, type Service } from "../../service/live.ts";
 import type { CodeDeployRollout, DeploymentStatus } from "../../service/rollout.ts";
 import { counted } from "../../service/words.ts";
 import { Failure } from "../failure.ts";
 import type { Run } from "../run.ts";
+import { isRefusal } from "../settling.ts";
 
 export const ACTIVE_STATUSES = ["Created", "Queued", "InProgress", "Baking", "Ready"] as const;
 
 export async function getDeployment(aws: Aws, deploymentId: string, limits: Limits): Promise<DeploymentInfo> {
   return (await aws.codeDeploy.getDeployment({ deploymentId }, limits)).deploymentInfo ?? { deploymentId };
+}
+
+/** Stops and rolls back one of our deployments. False if it had already ended. */
+export async function stopRelease(run: Run, deploymentId: string): Promise<boolean> {
+  try {
+    await run.aws.codeDeploy.stopDeployment({ deploymentId, autoRollbackEnabled: true }, run.graceLimits);
+    return true;
+  } catch (thrown) {
+    if (isRefusal(thrown, /^DeploymentAlreadyCompletedException/)) return false;
+    throw thrown;
+  }
 }
 
 export function hasEnded({ status }: DeploymentInfo): boolean {
@@ -17,6 +30,11 @@ export function hasEnded({ status }: DeploymentInfo): boolean {
 
 export function hasMovedTraffic(info: DeploymentInfo): boolean {
   return info.status === "Succeeded" || (!hasEnded(info) && info.instanceTerminationWaitTimeStarted === true);
+}
+
+/** Whether the tasks that serve traffic are those of this deployment. */
+export function isPrimary(deploymentId: string | undefined, service: Service): boolean {
+  return primaryTaskSet(service)?.externalId === deploymentId;
 }
 
 export function statusOfRelease({ drains }: CodeDeployRollout, info: DeploymentInfo): DeploymentStatus {

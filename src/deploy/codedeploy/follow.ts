@@ -1,6 +1,6 @@
 import type { DeploymentInfo } from "@aws-sdk/client-codedeploy";
-import type { Service, TaskSet } from "@aws-sdk/client-ecs";
-import { primaryTaskSet } from "../../service/live.ts";
+import type { TaskSet } from "@aws-sdk/client-ecs";
+
 import type { CodeDeployRollout } from "../../service/rollout.ts";
 import { counted, printable } from "../../service/words.ts";
 import { gatherEvidence, whatRuns } from "../evidence.ts";
@@ -10,9 +10,12 @@ import {
   describeStage,
   getDeployment,
   hasMovedTraffic,
+  isPrimary,
   refuseHopelessWait,
   statusOfRelease,
 } from "./deployments.ts";
+
+const ROLLBACK_MS = 300_000;
 
 /** Follows our deployment until traffic has moved, or until the old tasks have ended when they must. */
 export async function followRelease(run: Run, rollout: CodeDeployRollout): Promise<void> {
@@ -25,7 +28,10 @@ export async function followRelease(run: Run, rollout: CodeDeployRollout): Promi
     taskSet = run.current.taskSets?.find(({ externalId }) => externalId === rollout.id) ?? taskSet;
 
     const status = statusOfRelease(rollout, info);
-    if (status === "FAILED") throw await explainFailure(run, info, taskSet);
+    if (status === "FAILED") {
+      await awaitRollback(run, info);
+      throw await explainFailure(run, info, taskSet);
+    }
     if (status === "COMPLETED") break;
     if (hasMovedTraffic(info) && !isDraining) {
       isDraining = true;
@@ -43,15 +49,23 @@ export async function followRelease(run: Run, rollout: CodeDeployRollout): Promi
   run.rollout = undefined;
 }
 
+/** A deployment can fail after it has moved traffic. State should hold what the rollback puts back. */
+async function awaitRollback(run: Run, { deploymentId, rollbackInfo }: DeploymentInfo): Promise<void> {
+  if (!rollbackInfo?.rollbackDeploymentId) return;
+  for await (const _ of run.polls(Math.min(ROLLBACK_MS, run.remainingMs / 2))) {
+    if (!isPrimary(deploymentId, await run.read())) return;
+    run.progress.status(`CodeDeploy deployment ${deploymentId} is being rolled back`);
+  }
+}
+
 /** Reads until ECS shows what a deployment that has moved traffic put there. */
 export async function awaitPrimary(
   run: Run,
   deploymentId: string | undefined,
   forMs = STALE_MS,
 ): Promise<void> {
-  const shows = (service: Service): boolean => primaryTaskSet(service)?.externalId === deploymentId;
   for await (const _ of run.polls(forMs)) {
-    if (shows(await run.read())) return;
+    if (isPrimary(deploymentId, await run.read())) return;
   }
 }
 

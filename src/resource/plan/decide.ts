@@ -66,6 +66,9 @@ export function decide(prior: ValueObject, config: ValueObject, context: PlanCon
   // An imported service shows its namespace in one spelling, and a configuration that matches it may have the other.
   const namespace = memory.imported ? namespaceInQuestion(before, after) : facts.namespace;
   const differing = differingFields(align(before, after, { ...facts, namespace }), after);
+  // State hides CodeDeploy's swap, but under ECS the target group is a setting again.
+  if (memory.swappedTo && controllerOf(after) === "ECS" && !held.includes("load_balancer"))
+    differing.push("load_balancer");
   const fields = FIELD_NAMES.filter(
     (name) => unknown.includes(name) || isSent(name, differing.includes(name), before, after),
   );
@@ -119,8 +122,12 @@ function unfinishedWork(
   config: ValueObject,
   { rollout }: Memory,
 ): Decision["unfinished"] {
+  const status = prior.deployment_status;
   const waits = config.wait_for_steady_state === true || config.wait_for_steady_state === UNKNOWN;
-  if (!rollout || !(waits || rollout.kind === "codedeploy")) return undefined;
-  if (prior.deployment_status === "FAILED") return "retry";
-  return prior.deployment_status === "IN_PROGRESS" ? "resume" : undefined;
+  if (rollout?.kind === "unstarted") return "retry";
+  if (status !== "FAILED" && status !== "IN_PROGRESS") return undefined;
+  // Switching the wait on is no way to pass over a deployment that an earlier apply did not wait for.
+  if (!rollout) return waits && prior.wait_for_steady_state !== true ? "resume" : undefined;
+  if (!waits && rollout.kind !== "codedeploy") return undefined;
+  return status === "FAILED" ? "retry" : "resume";
 }

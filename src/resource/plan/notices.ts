@@ -5,59 +5,22 @@ import { CAPACITY_FIELDS } from "../../service/fields/index.ts";
 import { isBareFamily } from "../../service/names.ts";
 import { controllerOf, type FieldName, hasStrategy } from "../../service/spec.ts";
 import { listed, quoted } from "../../service/words.ts";
-import { type Diagnostic, error, warning } from "../../terraform/diagnostic.ts";
+import { type Diagnostic, warning } from "../../terraform/diagnostic.ts";
 import { textOf, UNKNOWN, type ValueObject } from "../../terraform/value.ts";
 import { managedFields } from "../managed.ts";
 import { isSet } from "../values.ts";
 import { type Decision, redeployCauses } from "./decide.ts";
 import type { PlanContext } from "./plan.ts";
 
-/** One reason for a replacement. */
-export interface Cause {
-  /** The attribute whose planned value differs. */
-  readonly name: string;
-  /** The argument that the user changed. */
-  readonly written: string;
-  readonly because: string;
-  readonly isUnknown: boolean;
-}
-
 type Notice = (decision: Decision, context: PlanContext) => Diagnostic | false;
 
 // Core folds warnings with one summary into one, so a summary that matters names its service.
-function subject({ before }: Decision): string {
+export function subject({ before }: Decision): string {
   return `Service ${quoted(before.name ?? "")}`;
 }
 
-export function replacementNotice(decision: Decision, causes: readonly Cause[]): Diagnostic {
-  const reasons = causes.map(({ written, because, isUnknown }) =>
-    isUnknown
-      ? `${written} is not known until apply and may change: ${because}. Apply what it depends on first, with -target, to find out.`
-      : `${written} forces it: ${because}.`,
-  );
-  const path = causes.slice(0, 1).map(({ written }) => written);
-  const guard = decision.config.prevent_replacement;
-  if (guard === true || guard === UNKNOWN) {
-    const state = guard === true ? "is on" : "is not known yet, and may be on";
-    const advice = "Nothing was changed. Undo the change, or set prevent_replacement = false to allow it.";
-    return error(
-      `${subject(decision)} would be replaced, and prevent_replacement ${state}`,
-      paragraphs(reasons, advice),
-      path,
-    );
-  }
-  const cost =
-    "Expect downtime from the deletion until the new tasks are healthy, unless name_prefix and create_before_destroy are set. " +
-    "The service's autoscaling target and policies are lost with it, and must be made again.";
-  return warning(`${subject(decision)} will be destroyed and replaced`, paragraphs(reasons, cost), path);
-}
-
-function paragraphs(lines: readonly string[], last: string): string {
-  return `${lines.join("\n")}\n\n${last}`;
-}
-
 /** The arguments to blame for a restart. A move of capacity changes both fields, but the user wrote one. */
-export function restartCauses({ change, config, forcedBy }: Decision): string[] {
+function restartCauses({ change, config, forcedBy }: Decision): string[] {
   const fields = fieldsWithEffect(change, "restart");
   const wroteCapacity = CAPACITY_FIELDS.some((name) => isSet(config[name]));
   const isSideEffect = (name: FieldName): boolean =>
@@ -71,7 +34,7 @@ const restart: Notice = (decision) => {
   const why =
     causes.length > 0
       ? `Changing ${listed(causes)} starts`
-      : "The deployment of the last apply failed, so this apply starts";
+      : "The deployment of the last apply failed or never began, so this apply starts";
   return usesCodeDeploy(decision.change)
     ? warning(
         `${subject(decision)} will get a CodeDeploy deployment`,
@@ -80,12 +43,14 @@ const restart: Notice = (decision) => {
     : warning(`${subject(decision)} will restart its tasks`, `${why} a deployment that replaces them.`);
 };
 
-const resume: Notice = (decision) =>
+const resume: Notice = (decision, { memory }) =>
   decision.unfinished === "resume" &&
   restartCauses(decision).length === 0 &&
   warning(
     `${subject(decision)} has an unfinished deployment`,
-    "An earlier apply started it. This apply goes on waiting for it, and starts no other.",
+    memory.rollout?.kind === "codedeploy"
+      ? "This apply goes on waiting for it, or rolls it back if the configuration no longer asks for what it releases."
+      : "This apply waits for it, and starts no other.",
   );
 
 const withheldRedeploy: Notice = (decision, { memory }) => {
@@ -98,6 +63,24 @@ const withheldRedeploy: Notice = (decision, { memory }) => {
   const isExternalOrImported = controllerOf(change.after) === "EXTERNAL" || memory.imported !== undefined;
   return (
     isExternalOrImported && warning(`${subject(decision)} is not redeployed`, why, ["force_new_deployment"])
+  );
+};
+
+const leavesLiveTargetGroup: Notice = (decision, { memory }) => {
+  const { before, after, fields } = decision.change;
+  const live = memory.swappedTo ?? before.load_balancer?.[0]?.targetGroupArn;
+  return (
+    controllerOf(before) === "CODE_DEPLOY" &&
+    controllerOf(after) === "ECS" &&
+    fields.includes("load_balancer") &&
+    !decision.unknown.includes("load_balancer") &&
+    !after.load_balancer?.some(({ targetGroupArn }) => targetGroupArn === live) &&
+    warning(
+      `${subject(decision)} will leave the target group that has its traffic`,
+      `CodeDeploy left it on ${live}, where its listener points. Write that ARN in load_balancer, ` +
+        "or move the listener in the same apply; otherwise requests will find no tasks.",
+      ["load_balancer"],
+    )
   );
 };
 
@@ -185,8 +168,8 @@ const assumedSwap: Notice = (decision, { facts }) =>
 export function assumedSwapWarning(name: string): Diagnostic {
   return warning(
     `Service ${quoted(name)} is on another target group than the configured one`,
-    "Its deployment group could not be read, so this is taken for CodeDeploy's usual swap and left alone. " +
-      "Allow codedeploy:ListApplications, BatchGetApplications, ListDeploymentGroups and BatchGetDeploymentGroups to have it checked.",
+    "Its deployment group was not found or could not be read, so this is taken for CodeDeploy's usual swap and left alone. " +
+      "Checking it needs the group, and codedeploy:ListApplications, BatchGetApplications, ListDeploymentGroups and BatchGetDeploymentGroups.",
   );
 }
 
@@ -215,6 +198,7 @@ const NOTICES: readonly Notice[] = [
   restart,
   resume,
   withheldRedeploy,
+  leavesLiveTargetGroup,
   unknownOrigin,
   nowhereToGo,
   keptProtection,

@@ -1,5 +1,5 @@
 import { familyInQuestion } from "../../service/align.ts";
-import { fieldsWithEffect, replacementsIn } from "../../service/change.ts";
+import { fieldsWithEffect } from "../../service/change.ts";
 import { CAPACITY_FIELDS, FIELD_NAMES, FIELDS } from "../../service/fields/index.ts";
 import { controllerOf, type FieldName, runsOnFargate } from "../../service/spec.ts";
 import { sameObject } from "../../terraform/plan-check.ts";
@@ -16,9 +16,10 @@ import { SERVICE_SCHEMA } from "../schema.ts";
 import type { Memory } from "../state/memory.ts";
 import { fromApi, isSet, sameValue } from "../values.ts";
 import { type Decision, decide } from "./decide.ts";
-import { type Cause, replacementNotice, updateNotices } from "./notices.ts";
+import { updateNotices } from "./notices.ts";
 import { configuredFields, NOTHING_TO_DO, type Plan, type PlanContext, planOptions } from "./plan.ts";
 import { updateRefusals } from "./refusals.ts";
+import { replacementCauses, replacementNotice } from "./replacement.ts";
 import { spell } from "./spelling.ts";
 
 export function planUpdate(prior: ValueObject, config: ValueObject, context: PlanContext): Plan {
@@ -42,17 +43,6 @@ export function planUpdate(prior: ValueObject, config: ValueObject, context: Pla
     ...(causes.length > 0 ? [replacementNotice(decision, causes)] : updateNotices(decision, context)),
   ];
   return { planned, intent, replace: causes.map(({ name }) => name), diagnostics };
-}
-
-function replacementCauses({ change, unknown, prior, config }: Decision, { facts }: PlanContext): Cause[] {
-  const causes = replacementsIn(change, facts, unknown).map(({ field, because }): Cause => {
-    const isPrefixed = field === "name" && !isSet(config.name);
-    const isUnknown = isPrefixed ? config.name_prefix === UNKNOWN : unknown.includes(field);
-    return { name: field, written: isPrefixed ? "name_prefix" : field, because, isUnknown };
-  });
-  if (!isSet(config.region) || config.region === prior.region) return causes;
-  const because = "a service cannot move to another region";
-  return [...causes, { name: "region", written: "region", because, isUnknown: config.region === UNKNOWN }];
 }
 
 function plannedValues(decision: Decision, memory: Memory): ValueObject {
@@ -141,7 +131,7 @@ function undecided(decision: Decision): string[] {
     platform_version: capacityMayMove || runsOnFargate(before) !== runsOnFargate(after),
     availability_zone_rebalancing:
       before.availability_zone_rebalancing === "ENABLED" && mayExcludeRebalancing(decision),
-    deployment_status: capacityMayMove || revisionMayMove(decision),
+    deployment_status: capacityMayMove || releasesCapacity || revisionMayMove(decision),
   };
   return Object.entries(isOpen).flatMap(([name, open]) => (open && config[name] === null ? [name] : []));
 }

@@ -27,6 +27,8 @@ export interface Memory {
   readonly createdWith?: Origin;
   readonly latestPlatform?: string;
   readonly namespace?: NamespaceAlias;
+  /** The live target group, while state shows the other one of CodeDeploy's pair. */
+  readonly swappedTo?: string;
   /** Counts down with each refresh; while it is set, the next apply is the first after an import. */
   readonly imported?: number;
   readonly rollout?: Rollout;
@@ -61,6 +63,7 @@ export function readMemory(privateData: Uint8Array): Memory {
     createdWith: own.createdWith === "STRATEGY" ? own.createdWith : launchTypeIn(own.createdWith),
     latestPlatform: textIn(own.latestPlatform),
     namespace: objectsIn(own.namespace).map(({ name, arn }) => ({ name: String(name), arn: String(arn) }))[0],
+    swappedTo: textIn(own.swappedTo),
     imported: Number(own.imported) || undefined,
     rollout: objectsIn(own.rollout).map(rolloutIn)[0],
     intent: objectsIn(own.intent).map(intentIn)[0],
@@ -86,7 +89,7 @@ function launchTypeIn(value: unknown): Spec["launch_type"] {
 function rolloutIn(stored: JsonObject): Rollout {
   const [id, forced] = [String(stored.id), stored.forced === true];
   if (stored.kind === "ecs") return { kind: "ecs", id, forced, previous: textIn(stored.previous) };
-  if (stored.kind !== "codedeploy") return { kind: "steady" };
+  if (stored.kind !== "codedeploy") return { kind: stored.kind === "unstarted" ? "unstarted" : "steady" };
   return { kind: "codedeploy", id, forced, digest: String(stored.digest), drains: stored.drains === true };
 }
 

@@ -1,4 +1,4 @@
-import { align, namespaceInQuestion } from "../../service/align.ts";
+import { align, mayBeSwapped, namespaceInQuestion } from "../../service/align.ts";
 import type { Facts } from "../../service/facts.ts";
 import { differingFields, FIELD_NAMES, FIELDS } from "../../service/fields/index.ts";
 import { latestPlatformOf, liveSpec, type Service } from "../../service/live.ts";
@@ -6,11 +6,15 @@ import { isDefault } from "../../service/meaning.ts";
 import { parseArn, shortName } from "../../service/names.ts";
 import { statusOf } from "../../service/rollout.ts";
 import { controllerOf, type FieldName, isDaemon, type Spec, withFields } from "../../service/spec.ts";
+import { conform } from "../../terraform/stored.ts";
 import type { Value, ValueObject } from "../../terraform/value.ts";
+import { SERVICE_SCHEMA } from "../schema.ts";
 import { defaultTagKeys, type TagPolicy, tagsInState } from "../tags.ts";
 import { fromApi, specOf, withCurrentNames } from "../values.ts";
 import type { Memory } from "./memory.ts";
 import { completeState } from "./upgrade.ts";
+
+const BLANK = conform(SERVICE_SCHEMA.block, {});
 
 /** Under EXTERNAL the service shows its primary task set's values here, which are not this resource's drift. */
 const FOLLOWS_TASK_SET: readonly FieldName[] = [
@@ -37,6 +41,7 @@ export function stateOf(
     ],
   );
   return completeState({
+    ...BLANK,
     ...withCurrentNames(written),
     ...Object.fromEntries(fields),
     ...tagsInState(live.tags ?? {}, written, policy),
@@ -79,6 +84,7 @@ export function learn(memory: Memory, service: Service, written: Spec, policy: T
     // No service moves from one launch type to another, so one that shows is the original.
     createdWith: service.launchType ?? memory.createdWith ?? written.launch_type,
     latestPlatform: latestPlatformOf(service),
+    swappedTo: mayBeSwapped(live, written) ? live.load_balancer?.[0]?.targetGroupArn : undefined,
     namespace: isKnown ? memory.namespace : pair,
     defaultTags: [...new Set([...(memory.defaultTags ?? []), ...defaultTagKeys(policy)])],
   };

@@ -1,4 +1,5 @@
 import { align, assumingNamespace } from "../../service/align.ts";
+import { fieldsWithEffect } from "../../service/change.ts";
 import { type Facts, UNAVAILABLE } from "../../service/facts.ts";
 import { differingFields } from "../../service/fields/index.ts";
 import { liveSpec, type Service } from "../../service/live.ts";
@@ -66,11 +67,8 @@ export function withWorkOwed({ state, memory }: Account, prior: ValueObject, sho
   const askedBy = (["force_new_deployment", "triggers"] as const).filter(
     (name) => owesRedeploy && !sameValue(OPTIONS[name].shape, prior[name], state[name]),
   );
-  // Arguments that go back to their old values ask for the redeployment again, so the rollout need not.
   const unfinished = rollout ?? (redeployed ? undefined : memory.rollout);
-  const unforced = unfinished &&
-    unfinished.kind !== "steady" &&
-    askedBy.length > 0 && { ...unfinished, forced: false };
+  const awaitsNewTasks = fieldsWithEffect(intent, "new-tasks").some((name) => !missed.includes(name));
   const arrived = intent.configured.filter((name) => !missed.includes(name));
   return {
     state: {
@@ -80,8 +78,18 @@ export function withWorkOwed({ state, memory }: Account, prior: ValueObject, sho
     },
     memory: {
       ...memory,
-      rollout: unforced || unfinished,
+      rollout:
+        askedBy.length > 0 ? unforced(unfinished) : orUnstarted(unfinished, owesRedeploy && awaitsNewTasks),
       configured: [...new Set([...(memory.configured ?? []), ...arrived])],
     },
   };
+}
+
+/** Arguments that go back to their old values ask for the redeployment again, so the rollout need not. */
+function unforced(rollout: Rollout | undefined): Rollout | undefined {
+  return rollout && "forced" in rollout ? { ...rollout, forced: false } : rollout;
+}
+
+function orUnstarted(rollout: Rollout | undefined, isOwed: boolean): Rollout | undefined {
+  return isOwed && !(rollout && "forced" in rollout) ? { kind: "unstarted" } : rollout;
 }

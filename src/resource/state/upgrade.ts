@@ -1,7 +1,7 @@
 import { parseArn } from "../../service/names.ts";
 import { type Diagnostic, error } from "../../terraform/diagnostic.ts";
 import type { RawState } from "../../terraform/provider.ts";
-import { conform, readStoredState } from "../../terraform/stored.ts";
+import { readStoredState } from "../../terraform/stored.ts";
 import { textOf, type ValueObject } from "../../terraform/value.ts";
 import { ARGUMENTS, SERVICE_SCHEMA } from "../schema.ts";
 import { fromApi, withCurrentNames } from "../values.ts";
@@ -26,8 +26,8 @@ export function upgradeState(version: number, raw: RawState): Upgraded {
  * Gives every argument a stored value, so that a configuration which spells out a default is no change,
  * and moves placement to its current name, so that renaming the block is none either.
  */
-export function completeState(partial: ValueObject): ValueObject {
-  const state = withCurrentNames(conform(SERVICE_SCHEMA.block, partial));
+export function completeState(stored: ValueObject): ValueObject {
+  const state = withCurrentNames(stored);
   const missing = Object.entries(ARGUMENTS).filter(
     ([name]) => state[name] === null && name !== "name_prefix",
   );

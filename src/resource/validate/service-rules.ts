@@ -121,9 +121,10 @@ const loadBalancers: Rule = (view) => {
   ];
 };
 
-const percentages: Rule = ({ spec }) => [
-  spec.deployment_maximum_percent === 100 &&
-    spec.deployment_minimum_healthy_percent === 100 &&
+const percentages: Rule = (view) => [
+  view.knows("scheduling_strategy") &&
+    view.spec.deployment_maximum_percent === 100 &&
+    view.spec.deployment_minimum_healthy_percent === 100 &&
     error(
       "No deployment could make progress",
       "With both percentages at 100, ECS may neither start nor stop a task. " +

@@ -43,18 +43,22 @@ const tls = block<Ecs.ServiceConnectTlsConfiguration>("one", {
   role_arn: ["roleArn", arn()],
 });
 
+/** Zero switches a timeout off, and hashicorp/aws sends zero for a member that the block omits. */
+const timeout = block<Ecs.TimeoutConfiguration>(
+  "one",
+  {
+    idle_timeout_seconds: ["idleTimeoutSeconds", number({ default: 0 })],
+    per_request_timeout_seconds: ["perRequestTimeoutSeconds", number({ default: 0 })],
+  },
+  { speaksWhenEmpty: true },
+);
+
 const service = block<Ecs.ServiceConnectService>("list", {
   port_name: ["portName", required(text())],
   discovery_name: ["discoveryName", text()],
   ingress_port_override: ["ingressPortOverride", port()],
   client_alias: ["clientAliases", clientAlias],
-  timeout: [
-    "timeout",
-    block<Ecs.TimeoutConfiguration>("one", {
-      idle_timeout_seconds: ["idleTimeoutSeconds", number()],
-      per_request_timeout_seconds: ["perRequestTimeoutSeconds", number()],
-    }),
-  ],
+  timeout: ["timeout", timeout],
   tls: ["tls", tls],
 });
 
