@@ -11,6 +11,7 @@ declare const MAIN_CHUNK: string;
 
 const OLDEST_NODE = 20;
 
+const nodeVersion = Number.parseInt(process.versions.node, 10);
 const modules = new Map<string, { exports: unknown }>();
 const scripts = new Map<string, Script>();
 const cache = startedByCore() ? openCodeCache() : undefined;
@@ -44,10 +45,23 @@ function saveCompiledCode(): void {
   for (const [name, script] of scripts) cache.write(name, script.createCachedData());
 }
 
-if (Number.parseInt(process.versions.node, 10) < OLDEST_NODE) {
+/**
+ * A provider lives for seconds, too short to repay most of what V8 spends on optimizing it: a third of the CPU
+ * time of a plan of 100 services. So code has to run nine times longer than usual before it is optimized.
+ */
+function optimizeOnlyTheHottestCode(): void {
+  // Later versions count in other ways, and have no such flag.
+  if (nodeVersion !== 20) return;
+  // Compiled code holds for one set of flags. So Node's, made for the default, loads first, and all of ours after.
+  require("node:http2");
+  require("node:v8").setFlagsFromString("--interrupt-budget=600000");
+}
+
+if (nodeVersion < OLDEST_NODE) {
   // On stdout, because that is what core quotes when a provider does not start.
   console.log(`ecsteady needs Node.js ${OLDEST_NODE} or later, but "node" on PATH is ${process.version}.`);
   process.exit(1);
 }
+if (startedByCore()) optimizeOnlyTheHottestCode();
 process.once("exit", saveCompiledCode);
 load(`./${MAIN_CHUNK}`);
