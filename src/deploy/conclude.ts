@@ -1,6 +1,5 @@
 import { AwsError } from "../aws/errors.ts";
 import { commandsFor } from "./codedeploy/deployments.ts";
-
 import { gatherEvidence, whatRuns } from "./evidence.ts";
 import { Failure, Halt, RolloutFailure } from "./failure.ts";
 import { explainAwsError } from "./refusal.ts";
@@ -65,40 +64,25 @@ async function explainTimeout(
   standing: string,
   last: AwsError | undefined,
 ): Promise<Failure> {
-  const { rollout } = run;
-  const taskSet = run.service?.taskSets?.find(
-    ({ externalId }) => rollout?.kind === "codedeploy" && externalId === rollout.id,
-  );
-  const ours = rollout && "id" in rollout ? [rollout.id, taskSet?.id] : undefined;
-  const evidence =
-    rollout &&
-    (await gatherEvidence(
-      run,
-      (task) => ours?.includes(task.startedBy) ?? task.stopCode !== "ServiceSchedulerInitiated",
-    ));
-  const { lastStatus } = run.progress;
+  const { rollout, subject, progress } = run;
   const seconds = run.timeoutMs / 1000;
   const limit = seconds % 60 === 0 ? `${seconds / 60}m` : `${seconds}s`;
-  const isWaitedFor = rollout && ending.operation === "create";
-  return new Failure(
-    isWaitedFor
-      ? `The ${run.subject} is not steady yet after ${limit}`
-      : `The ${ending.operation} of ${run.subject} timed out after ${limit}`,
-    [
-      lastStatus
-        ? `Last seen: ${lastStatus}`
-        : last
-          ? `${last.action} had not succeeded: ${last.message}`
-          : "",
-      ...(evidence?.findings ?? []),
-      standing,
-      `${whatNext(run, ending)} To allow more time, raise timeouts { ${ending.operation} }.`,
-    ],
-  );
+  const summary =
+    rollout && ending.operation === "create"
+      ? `The ${subject} is not steady yet after ${limit}`
+      : `The ${ending.operation} of ${subject} timed out after ${limit}`;
+  const lastCall = last ? `${last.action} had not succeeded: ${last.message}` : "";
+  const evidence = rollout && (await gatherEvidence(run, "id" in rollout ? rollout.id : undefined));
+  return new Failure(summary, [
+    progress.lastStatus ? `Last seen: ${progress.lastStatus}` : lastCall,
+    ...(evidence?.findings ?? []),
+    standing,
+    `${whatNext(run, ending)} To allow more time, raise timeouts { ${ending.operation} }.`,
+  ]);
 }
 
 function whatNext(run: Run, { operation }: Ending): string {
-  if (operation === "delete") return `${run.wrote ? "ECS goes on draining it. " : ""}Apply again to finish.`;
+  if (operation === "delete") return "The service stays in state. Apply again to finish.";
   if (!run.rollout)
     return run.wrote ? "State holds what was done. Apply again to finish." : "Nothing was changed.";
   const resume = "The deployment goes on in AWS, and the next apply resumes the wait.";

@@ -17,8 +17,13 @@ const MOST_EVENTS = 4;
 const ROUTINE_EVENT =
   /has (started|stopped) \d+|steady state|registered \d+ (target|instance)|begun draining|deployment completed/;
 
-/** Why the tasks that `isOurs` picks stopped. It never fails: that would hide the real error. */
-export async function gatherEvidence(run: Run, isOurs: (task: Task) => boolean): Promise<Evidence> {
+/**
+ * Why the tasks of a deployment stopped, be it ECS's or CodeDeploy's; without one, any task's.
+ * It never fails, since that would hide the real error.
+ */
+export async function gatherEvidence(run: Run, deploymentId: string | undefined): Promise<Evidence> {
+  const starters = [deploymentId, run.taskSetOf.get(deploymentId)];
+  const isOurs = ({ startedBy }: Task): boolean => !deploymentId || starters.includes(startedBy);
   const stopped = await stoppedTasks(run);
   const failed = (stopped ?? []).filter(
     (task) => isOurs(task) && !/^Scaling activity/.test(task.stoppedReason ?? ""),

@@ -111,7 +111,7 @@ async function explainFailure(
   knownRecord: ServiceDeploymentBrief | undefined,
 ): Promise<Failure> {
   const record = knownRecord ?? (await findRecord(run.aws, run.address, rollout.id, brief(run)));
-  const { findings, whereToLook } = await gatherEvidence(run, ({ startedBy }) => startedBy === rollout.id);
+  const { findings, whereToLook } = await gatherEvidence(run, rollout.id);
   const reasons = [...new Set([reason, record?.statusReason])].flatMap((each) =>
     each ? printable(each) : [],
   );
@@ -137,10 +137,7 @@ export async function awaitSteady(run: Run, isDone: (service: Service) => boolea
     if (isDone(service)) return;
     const primary = primaryDeployment(service);
     if (primary?.rolloutState === "FAILED") {
-      const { findings, whereToLook } = await gatherEvidence(
-        run,
-        ({ startedBy }) => startedBy === primary.id,
-      );
+      const { findings, whereToLook } = await gatherEvidence(run, primary.id);
       throw new Failure(`The ${run.subject} cannot become steady`, [
         printable(`Its latest deployment, ${primary.id}, has failed. ${primary.rolloutStateReason ?? ""}`),
         ...findings,

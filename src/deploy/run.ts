@@ -45,6 +45,8 @@ export class Run {
   service: Service | undefined;
   /** What we started and have not seen succeed. */
   rollout: Rollout | undefined;
+  /** The task set of each CodeDeploy deployment that was seen. A failed one is gone before its tasks are explained. */
+  readonly taskSetOf = new Map<string | undefined, string | undefined>();
   /** Whether AWS accepted a write, and whether one of them replaces the tasks as was asked. */
   wrote = false;
   redeployed = false;
@@ -141,6 +143,7 @@ export class Run {
 
   believe(service: Service): void {
     this.service = service;
+    for (const { externalId, id } of service.taskSets ?? []) this.taskSetOf.set(externalId, id);
     this.progress.events(service);
   }
 

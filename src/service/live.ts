@@ -8,6 +8,8 @@ export type { Service };
 export const LATEST_LINUX_PLATFORM = "1.4.0";
 const LATEST_WINDOWS_PLATFORM = "1.0.0";
 
+const NO_CAPACITY = { launchType: undefined, capacityProviderStrategy: undefined };
+
 export function primaryDeployment(service: Service | undefined): Deployment | undefined {
   return service?.deployments?.find(({ status }) => status === "PRIMARY");
 }
@@ -18,7 +20,12 @@ export function primaryTaskSet(service: Service): TaskSet | undefined {
 
 function liveParts(service: Service): Live {
   const taskSet = service.deploymentController?.type === "CODE_DEPLOY" ? primaryTaskSet(service) : undefined;
-  return { service, deployment: primaryDeployment(service), running: taskSet ?? service };
+  const hasCapacity = taskSet?.launchType ?? taskSet?.capacityProviderStrategy;
+  return {
+    service,
+    deployment: primaryDeployment(service),
+    running: { ...service, ...(hasCapacity && NO_CAPACITY), ...taskSet },
+  };
 }
 
 export function liveSpec(service: Service): Spec {

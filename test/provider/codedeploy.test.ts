@@ -349,3 +349,9 @@ story("server errors on CreateDeployment are retried", async (world) => {
   await world.core.apply(v2);
   assert.equal(world.ecs.releases().length, 1);
 });
+
+story("a release whose tasks crash quotes them, after their task set is gone", async (world) => {
+  await setUp(world);
+  const error = await world.core.fails({ ...blueGreen, task_definition: world.ecs.register("crash") });
+  assert.match(error, /failed and rolled back.*tasks of web:3 stopped.*exited with code 1/s);
+});

@@ -1,5 +1,4 @@
 import type { DeploymentInfo } from "@aws-sdk/client-codedeploy";
-import type { TaskSet } from "@aws-sdk/client-ecs";
 
 import type { CodeDeployRollout } from "../../service/rollout.ts";
 import { counted, printable } from "../../service/words.ts";
@@ -19,18 +18,16 @@ const ROLLBACK_MS = 300_000;
 
 /** Follows our deployment until traffic has moved, or until the old tasks have ended when they must. */
 export async function followRelease(run: Run, rollout: CodeDeployRollout): Promise<void> {
-  let taskSet: TaskSet | undefined;
   let isDraining = false;
   for await (const _ of run.polls()) {
     const info = await getDeployment(run.aws, rollout.id, run.limits);
     if (hasMovedTraffic(info)) await awaitPrimary(run, rollout.id);
     else await run.read();
-    taskSet = run.current.taskSets?.find(({ externalId }) => externalId === rollout.id) ?? taskSet;
 
     const status = statusOfRelease(rollout, info);
     if (status === "FAILED") {
       await awaitRollback(run, info);
-      throw await explainFailure(run, info, taskSet);
+      throw await explainFailure(run, info);
     }
     if (status === "COMPLETED") break;
     if (hasMovedTraffic(info) && !isDraining) {
@@ -41,6 +38,7 @@ export async function followRelease(run: Run, rollout: CodeDeployRollout): Promi
         "The new tasks serve traffic, but the old ones hold a subnet or security group that this change removes.",
       );
     }
+    const taskSet = run.current.taskSets?.find(({ externalId }) => externalId === rollout.id);
     const tasks = `${taskSet?.runningCount ?? 0} of ${counted(run.current.desiredCount ?? 0, "new task")} running`;
     run.progress.status(
       `${tasks}, CodeDeploy deployment ${rollout.id} ${describeStage(info, run.aws.region)}`,
@@ -69,15 +67,8 @@ export async function awaitPrimary(
   }
 }
 
-async function explainFailure(
-  run: Run,
-  info: DeploymentInfo,
-  taskSet: TaskSet | undefined,
-): Promise<Failure> {
-  const ours = [info.deploymentId, taskSet?.id];
-  const { findings, whereToLook } = await gatherEvidence(run, ({ startedBy, stopCode }) =>
-    taskSet ? ours.includes(startedBy) : stopCode !== "ServiceSchedulerInitiated",
-  );
+async function explainFailure(run: Run, info: DeploymentInfo): Promise<Failure> {
+  const { findings, whereToLook } = await gatherEvidence(run, info.deploymentId);
   const { errorInformation: cause, rollbackInfo: rollback } = info;
   const outcome = info.status === "Stopped" ? "was stopped" : "failed";
   const rolledBack = rollback?.rollbackDeploymentId ? " and rolled back" : "";

@@ -1,4 +1,4 @@
-import type { CreateServiceRequest, Deployment, Service, TaskSet } from "@aws-sdk/client-ecs";
+import type { CreateServiceRequest, Deployment, Service } from "@aws-sdk/client-ecs";
 import type { Facts } from "../facts.ts";
 import type { Shape } from "../shape.ts";
 import type { Controller, FieldName, FieldValues, Spec } from "../spec.ts";
@@ -18,8 +18,8 @@ export interface Live {
   readonly service: Service;
   /** The PRIMARY deployment, the only place where ECS shows some fields. */
   readonly deployment: Deployment | undefined;
-  /** What runs: CodeDeploy's PRIMARY task set, or else the service. */
-  readonly running: Service | TaskSet;
+  /** What runs: the service, with whatever CodeDeploy's PRIMARY task set says instead. */
+  readonly running: Service;
 }
 
 export type RequestPart = Partial<CreateServiceRequest>;

@@ -78,7 +78,7 @@ export const trafficFields: Fields<
       when: "under `CODE_DEPLOY` it names a target group outside the deployment group's pair",
       because: whyTargetGroupIsOutOfReach,
     },
-    read: ({ running, service }) => running.loadBalancers ?? service.loadBalancers,
+    read: ({ running }) => running.loadBalancers,
     write: (loadBalancers = []) => ({ loadBalancers }),
   },
   health_check_grace_period_seconds: {
