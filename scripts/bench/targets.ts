@@ -23,7 +23,7 @@ export function verdicts(results: Results): Verdict[] {
     cost(name, "plan", GROWTH_SIZE, "ecsteady") / cost(name, "plan", 500, "ecsteady");
   const overThrottle = (task: Task): number =>
     cost("seconds", task, 100, "ecsteady") / THROTTLE_SECONDS_FOR_100;
-  const added = 100 * (1 / advantage("seconds", 1, "mixed") - 1);
+  const percentOfAws = (size: number): number => 100 / advantage("seconds", size, "mixed");
   const tenfold = `${count(GROWTH_SIZE)} services against 500`;
 
   return [
@@ -39,14 +39,13 @@ export function verdicts(results: Results): Verdict[] {
     ),
     ...atMost(`Create, ${services(100)}`, 1.3, overThrottle("create"), " times the throttle's 10 s", 2),
     ...atMost(`Scale, ${services(100)}`, 1.3, overThrottle("scale"), " times the throttle's 10 s", 2),
-    ...atMost(`Plan with both providers, ${services(1)}`, 10, added, "% added"),
+    ...atMost(`Plan with both providers, ${services(1)}`, 10, percentOfAws(1) - 100, "% added"),
     ...[100, 500].flatMap((size) =>
-      atLeast(
+      atMost(
         `Plan with both providers, ${services(size)}`,
-        1,
-        advantage("seconds", size, "mixed"),
-        " times as fast",
-        2,
+        100,
+        percentOfAws(size),
+        "% of hashicorp/aws's time",
       ),
     ),
     ...atMost(`Time of a plan, ${tenfold}`, 10, growth("seconds"), " times"),
