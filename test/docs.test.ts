@@ -1,0 +1,39 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { RESOURCE_PAGE, resourcePage } from "../scripts/docs-resource.ts";
+import { ROOT } from "../scripts/lib/paths.ts";
+
+const read = (file: string) => readFileSync(file, "utf8");
+const anchorOf = (heading: string) =>
+  heading
+    .toLowerCase()
+    .replace(/[^\w\- ]/g, "")
+    .replaceAll(" ", "-");
+
+test("the resource's reference is what `npm run docs` writes", () => {
+  assert.equal(read(RESOURCE_PAGE), resourcePage());
+});
+
+test("every link between pages leads somewhere", () => {
+  const docs = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
+  const pages = [
+    "README.md",
+    "CHANGELOG.md",
+    "examples/README.md",
+    "modules/service/README.md",
+    ...docs.map((name) => `docs/${name}`),
+  ];
+  const broken = pages.flatMap((page) =>
+    [...read(join(ROOT, page)).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(
+      ([link, path, anchor]) => {
+        const target = join(ROOT, path ? join(dirname(page), path) : page);
+        const anchors = () =>
+          [...read(target).matchAll(/^#+ (.*)/gm)].map(([, heading]) => anchorOf(heading));
+        return existsSync(target) && (!anchor || anchors().includes(anchor)) ? [] : [`${page}: ${link}`];
+      },
+    ),
+  );
+  assert.deepEqual(broken, []);
+});
