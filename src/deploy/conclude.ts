@@ -52,10 +52,17 @@ export async function conclude(run: Run, thrown: unknown, ending: Ending): Promi
   return explainTimeout(run, ending, standing, thrown instanceof AwsError ? thrown : undefined);
 }
 
+const LAST_LOOK_PAUSES_MS = [0, 100, 200];
+
+/** Whatever ended the run may spoil a read too. If it spoils them all, state holds the last one that was good. */
 async function lastLook(run: Run, believesAnything: boolean): Promise<void> {
   if (!run.service) return;
-  const service = await optional(run.glance(brief(run)));
-  if (service && (believesAnything || run.isFresh(service))) run.believe(service);
+  const limits = brief(run);
+  for (const pause of LAST_LOOK_PAUSES_MS) {
+    await run.clock.sleep(pause, limits.signal);
+    const service = await optional(run.glance(limits));
+    if (service && (believesAnything || run.isFresh(service))) return run.believe(service);
+  }
 }
 
 async function explainTimeout(

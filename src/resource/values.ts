@@ -38,7 +38,7 @@ export function sameValue(shape: Shape, a: Value | undefined, b: Value | undefin
   return sameMeaning(shape, toApi(shape, a), toApi(shape, b));
 }
 
-export function toApi(shape: Shape, value: Value | undefined): unknown {
+function toApi(shape: Shape, value: Value | undefined): unknown {
   if (value === UNKNOWN) return undefined;
   switch (shape.kind) {
     case "text": {

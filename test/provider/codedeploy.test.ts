@@ -355,3 +355,15 @@ story("a release whose tasks crash quotes them, after their task set is gone", a
   const error = await world.core.fails({ ...blueGreen, task_definition: world.ecs.register("crash") });
   assert.match(error, /failed and rolled back.*tasks of web:3 stopped.*exited with code 1/s);
 });
+
+story("state holds a release that moved traffic, though the next two reads are denied", async (world) => {
+  const { core, sim, pass } = world;
+  await setUp(world);
+  const onHit = () => {
+    pass(MINUTE);
+    sim.inject({ kind: "deny", operation: "DescribeServices", times: 2 });
+  };
+  sim.inject({ kind: "observe", operation: "GetDeployment", onHit });
+  assert.match(await core.fails(v2), /ecs:DescribeServices failed/);
+  assert.equal(core.state.task_definition, "web:2");
+});
