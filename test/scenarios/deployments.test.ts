@@ -20,9 +20,9 @@ scenario(
 );
 
 scenario("a slow first start is kept, and the next apply resumes the wait", async ({ tf, sim }) => {
-  const slow = { ...waited, task_definition: new Ecs(sim).register("stuck"), timeouts: { create: "1s" } };
+  const slow = { ...waited, task_definition: new Ecs(sim).register("stuck"), timeouts: { create: "3s" } };
   const { warnings } = await tf.apply(service(slow), { converges: false });
-  assert.match(warnings.join(), /not steady yet after 1s/);
+  assert.match(warnings.join(), /not steady yet after 3s/);
   assert.equal(tf.instances()[0].status, undefined);
 
   sim.inject({
