@@ -1,6 +1,6 @@
 import { align, assumingNamespace } from "./align.ts";
 import { type Change, workingController } from "./change.ts";
-import type { Facts } from "./facts.ts";
+import { type Facts, UNAVAILABLE } from "./facts.ts";
 import { differingFields, FIELDS } from "./fields/index.ts";
 import { mustStopRebalancing } from "./rebalancing.ts";
 import { type Controller, controllerOf, type FieldName, type Spec, settle, withFields } from "./spec.ts";
@@ -101,5 +101,6 @@ export function unmet({ target, fields }: Aim, live: Spec, facts: Facts): FieldN
 
 /** The fields that ECS accepted and still does not show. */
 export function notHeld(sent: Aim, live: Spec, facts: Facts): FieldName[] {
-  return unmet(sent, live, assumingNamespace(facts, live, sent.target));
+  // A bare family that was sent as it is has been resolved by ECS.
+  return unmet(sent, live, { ...assumingNamespace(facts, live, sent.target), latestRevision: UNAVAILABLE });
 }

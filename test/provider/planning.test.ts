@@ -353,3 +353,11 @@ story(
     assert.match(ecs.service().roleArn, /AWSServiceRoleForECS$/);
   },
 );
+
+story("a bare family that cannot be looked up is sent with the next update", async ({ core, ecs, sim }) => {
+  await core.apply(waited);
+  sim.inject({ kind: "deny", operation: "DescribeTaskDefinition", times: Infinity });
+  const { warnings } = await core.apply({ ...waited, task_definition: "web", desired_count: 3 });
+  assert.match(warnings[0], /may not run the latest revision/);
+  assert.equal(ecs.revision(), "web:2");
+});

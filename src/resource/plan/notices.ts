@@ -1,4 +1,4 @@
-import { mayBeSwapped, namespaceInQuestion } from "../../service/align.ts";
+import { familyInQuestion, mayBeSwapped, namespaceInQuestion } from "../../service/align.ts";
 import { fieldsWithEffect, usesCodeDeploy } from "../../service/change.ts";
 import { UNAVAILABLE } from "../../service/facts.ts";
 import { CAPACITY_FIELDS } from "../../service/fields/index.ts";
@@ -173,6 +173,16 @@ export function assumedSwapWarning(name: string): Diagnostic {
   );
 }
 
+const uncheckedRevision: Notice = (decision, { facts }) =>
+  facts.latestRevision === UNAVAILABLE &&
+  familyInQuestion(decision.before, decision.spec) !== undefined &&
+  warning(
+    `${subject(decision)} may not run the latest revision`,
+    "The family could not be read; that needs ecs:DescribeTaskDefinition. Any update of this service also " +
+      "sends the family, which restarts its tasks if there is a newer revision.",
+    ["task_definition"],
+  );
+
 const assumedNamespace: Notice = (decision, { memory }) => {
   const pair = memory.imported ? namespaceInQuestion(decision.before, decision.spec) : undefined;
   return (
@@ -204,6 +214,7 @@ const NOTICES: readonly Notice[] = [
   keptProtection,
   keptTags,
   assumedSwap,
+  uncheckedRevision,
   assumedNamespace,
 ];
 

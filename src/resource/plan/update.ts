@@ -1,5 +1,6 @@
 import { familyInQuestion } from "../../service/align.ts";
 import { fieldsWithEffect } from "../../service/change.ts";
+import { UNAVAILABLE } from "../../service/facts.ts";
 import { CAPACITY_FIELDS, FIELD_NAMES, FIELDS } from "../../service/fields/index.ts";
 import { controllerOf, type FieldName, runsOnFargate } from "../../service/spec.ts";
 import { sameObject } from "../../terraform/plan-check.ts";
@@ -13,7 +14,7 @@ import {
 } from "../../terraform/value.ts";
 import { OPTIONS } from "../options.ts";
 import { SERVICE_SCHEMA } from "../schema.ts";
-import type { Memory } from "../state/memory.ts";
+import type { Intent, Memory } from "../state/memory.ts";
 import { fromApi, isSet, sameValue } from "../values.ts";
 import { type Decision, decide } from "./decide.ts";
 import { updateNotices } from "./notices.ts";
@@ -31,8 +32,10 @@ export function planUpdate(prior: ValueObject, config: ValueObject, context: Pla
   const { change, capacity, unfinished } = decision;
   const planned = plannedValues(decision, context.memory);
   const causes = replacementCauses(decision, context);
-  const intent = {
-    fields: change.fields,
+  // State is about to say that the latest revision runs. Where that could not be checked, the apply makes it so.
+  const isUnchecked = revisionMayMove(decision) && context.facts.latestRevision === UNAVAILABLE;
+  const intent: Intent = {
+    fields: isUnchecked ? [...change.fields, "task_definition"] : change.fields,
     redeploy: change.redeploy,
     resume: unfinished === "resume",
     configured: configuredFields(config),
