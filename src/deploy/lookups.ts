@@ -1,10 +1,10 @@
 import type { CapacityProviderStrategyItem } from "@aws-sdk/client-ecs";
 import type { Aws, Limits } from "../aws/api.ts";
-import { AwsError } from "../aws/errors.ts";
 import type { GroupName } from "../service/appspec.ts";
 import { UNAVAILABLE, type Unavailable } from "../service/facts.ts";
 import { type Address, shortName } from "../service/names.ts";
 import { allGroups, type Group, isGroupOf, namedGroup } from "./codedeploy/groups.ts";
+import { isDeclined } from "./settling.ts";
 
 /** The facts that plans need, each asked of AWS at most once a run. */
 export class Lookups {
@@ -75,7 +75,7 @@ async function orUnavailable<T>(call: Promise<T>): Promise<T | Unavailable> {
   try {
     return await call;
   } catch (thrown) {
-    if (thrown instanceof AwsError && ["denied", "refused"].includes(thrown.failure)) return UNAVAILABLE;
+    if (isDeclined(thrown)) return UNAVAILABLE;
     throw thrown;
   }
 }

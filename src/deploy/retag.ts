@@ -1,5 +1,5 @@
 import type { Service } from "@aws-sdk/client-ecs";
-import { mapIn } from "../service/json.ts";
+import { mapIn, pairsOf } from "../service/json.ts";
 import type { TagStep } from "../service/steps.ts";
 import type { Run } from "./run.ts";
 
@@ -11,7 +11,7 @@ export async function retag(run: Run, { set, remove }: TagStep): Promise<void> {
     await run.aws.ecs.untagResource({ resourceArn, tagKeys: [...remove] }, run.graceLimits);
     recordTags(run, remove, {});
   }
-  const tags = Object.entries(set).map(([key, value]) => ({ key, value }));
+  const tags = pairsOf(set);
   if (tags.length > 0) {
     run.throwIfHalted();
     await run.aws.ecs.tagResource({ resourceArn, tags }, run.graceLimits);
@@ -26,7 +26,7 @@ function recordTags(run: Run, removed: readonly string[], set: TagStep["set"]): 
   );
   run.service = {
     ...run.current,
-    tags: [...kept, ...Object.entries(set).map(([key, value]) => ({ key, value }))],
+    tags: [...kept, ...pairsOf(set)],
   };
   run.record(undefined, (service: Service) => {
     const live = mapIn(service.tags);

@@ -27,6 +27,11 @@ export function isRefusal(thrown: unknown, matches: RegExp): thrown is AwsError 
   return thrown instanceof AwsError && matches.test(`${thrown.code}: ${thrown.message}`);
 }
 
+/** Whether AWS or IAM said no, which an outage does not. */
+export function isDeclined(thrown: unknown): thrown is AwsError {
+  return thrown instanceof AwsError && (thrown.failure === "denied" || thrown.failure === "refused");
+}
+
 function backOffMs(run: Run, attempt: number): number {
   return Math.min(250 * 2 ** attempt, 8000) * (0.5 + run.random() / 2);
 }

@@ -1,10 +1,10 @@
 import type { Service } from "@aws-sdk/client-ecs";
 import type { Aws, Limits } from "../aws/api.ts";
-import { AwsError } from "../aws/errors.ts";
 import type { Address } from "../service/names.ts";
 import { type EcsRollout, isSteady, type Rollout, standingOf, wasRolledBack } from "../service/rollout.ts";
 import { getDeployment, isPrimary, statusOfRelease } from "./codedeploy/deployments.ts";
 import { findRecord, isUnfinished } from "./records.ts";
+import { isDeclined } from "./settling.ts";
 
 /** Undefined when nothing is owed: the rollout succeeded, or its failure shows as a difference in some field. */
 export type Owed = "IN_PROGRESS" | "FAILED" | undefined;
@@ -25,7 +25,7 @@ export async function whatIsOwed(
     const showsInNoField = rollout.forced || isPrimary(rollout.id, service);
     return status === "IN_PROGRESS" || (status === "FAILED" && showsInNoField) ? status : undefined;
   } catch (thrown) {
-    if (!(thrown instanceof AwsError) || !["denied", "refused"].includes(thrown.failure)) throw thrown;
+    if (!isDeclined(thrown)) throw thrown;
     return thrown.code === "DeploymentDoesNotExistException" ? undefined : "IN_PROGRESS";
   }
 }

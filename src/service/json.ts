@@ -21,6 +21,10 @@ export function mapIn(value: unknown): Record<string, string> {
   return Object.fromEntries(entries.map(([key, item]) => [String(key), String(item ?? "")]));
 }
 
+export function pairsOf(map: Readonly<Record<string, string>>): { key: string; value: string }[] {
+  return Object.entries(map).map(([key, value]) => ({ key, value }));
+}
+
 /** JSON with sorted keys, so that equal documents are equal text. */
 export function stableJson(value: unknown): string {
   return JSON.stringify(value ?? null, (_key, item: unknown) =>

@@ -7,7 +7,7 @@ import { quoted } from "../../service/words.ts";
 import { Failure } from "../failure.ts";
 import type { Lookups } from "../lookups.ts";
 import type { Run } from "../run.ts";
-import { brief, optional } from "../settling.ts";
+import { brief, isDeclined, optional } from "../settling.ts";
 import { getDeployment } from "./deployments.ts";
 import { isGroupOf, namedGroup, nameOf } from "./groups.ts";
 
@@ -59,7 +59,7 @@ export async function findHooks(
     const hooks = content === undefined ? undefined : await hooksIn(content);
     if (hooks) return hooks;
   } catch (thrown) {
-    if (!(thrown instanceof AwsError) || !["denied", "refused"].includes(thrown.failure)) throw thrown;
+    if (!isDeclined(thrown)) throw thrown;
     why = `${thrown.action} failed: ${thrown.message}`;
   }
   throw new Failure(`The CodeDeploy hooks of ${run.subject} cannot be read`, [

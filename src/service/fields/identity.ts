@@ -1,4 +1,4 @@
-import { mapIn } from "../json.ts";
+import { mapIn, pairsOf } from "../json.ts";
 import { shortName } from "../names.ts";
 import { choice, map, text } from "../shape.ts";
 import { type Fields, IMMUTABLE } from "./field.ts";
@@ -51,6 +51,6 @@ export const identityFields: Fields<"name" | "cluster" | "iam_role" | "schedulin
     shape: map(),
     route: { ECS: "tags", CODE_DEPLOY: "tags", EXTERNAL: "tags" },
     read: ({ service }) => mapIn(service.tags),
-    write: (tags = {}) => ({ tags: Object.entries(tags).map(([key, value]) => ({ key, value })) }),
+    write: (tags = {}) => ({ tags: pairsOf(tags) }),
   },
 };
