@@ -41,25 +41,26 @@ export class Client<T extends Table> {
     const { Command, action, kind, quota, replyHas } = await this.rowOf(name);
     const bucket = this.buckets.get(quota) ?? new TokenBucket(quota, clock);
     this.buckets.set(quota, bucket);
-    await bucket.take(signal);
-    await beforeSend?.();
 
-    const sentAt = clock.now();
-    if (kind !== "read" && sentAt >= deadline)
-      throw attemptError("unsent", "Stopped", "The timeout passed before the call was sent.");
-    const requestTimeout = REPLY_TIMEOUT_MS[kind === "read" ? "read" : "write"];
-    try {
-      const options = { abortSignal: signal, replySignal, requestTimeout };
-      const output = await sdk.send(new Command(input() as never), options);
-      if (replyHas && !Reflect.get(output, replyHas)) throw garbledReply(`it holds no ${replyHas}`);
-      log(`${action}: done in ${Math.round(clock.now() - sentAt)} ms`);
-      return output as Awaited<ReturnType<Methods<T>[Name]>>;
-    } catch (thrown) {
-      const error = classify(thrown, credentialSource);
-      if (error.failure === "throttled") bucket.slowDown();
-      log(secrets.scrub(`${action}: ${error.failure} (${error.code})`));
-      throw error;
-    }
+    return bucket.pace(signal, async () => {
+      await beforeSend?.();
+      const sentAt = clock.now();
+      if (kind !== "read" && sentAt >= deadline)
+        throw attemptError("unsent", "Stopped", "The timeout passed before the call was sent.");
+      const requestTimeout = REPLY_TIMEOUT_MS[kind === "read" ? "read" : "write"];
+      try {
+        const options = { abortSignal: signal, replySignal, requestTimeout };
+        const output = await sdk.send(new Command(input() as never), options);
+        if (replyHas && !Reflect.get(output, replyHas)) throw garbledReply(`it holds no ${replyHas}`);
+        log(`${action}: done in ${Math.round(clock.now() - sentAt)} ms`);
+        return output as Awaited<ReturnType<Methods<T>[Name]>>;
+      } catch (thrown) {
+        const error = classify(thrown, credentialSource);
+        if (error.failure === "throttled") bucket.slowDown();
+        log(secrets.scrub(`${action}: ${error.failure} (${error.code})`));
+        throw error;
+      }
+    });
   }
 
   private async call(name: string, input: never, limits: Limits): Promise<unknown> {

@@ -10,7 +10,10 @@ export interface Limits {
   readonly deadline?: number;
   /** Ends the wait for the reply to a request that has left. Without one, `signal` ends that too. */
   readonly replySignal?: AbortSignal;
-  /** Runs when an attempt has its token, so that no wait lies between it and the request. It may throw `Withdrawn`. */
+  /**
+   * Runs when an attempt has its token, so that no wait lies between it and the request. It may throw `Withdrawn`,
+   * and must make no call that draws on the same bucket.
+   */
   readonly beforeSend?: () => Promise<void>;
 }
 

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import fc from "fast-check";
 import { TokenBucket } from "../../src/aws/token-bucket.ts";
 import { instantClock, limits, steppedClock, succeed, throttle, world } from "./fixtures.ts";
 
 const WRITES = { burst: 50, perSecond: 5 };
+const atOnce = async () => {};
 
 /** ECS's bucket for writes, of which someone else takes `othersPerSecond`. */
 function throttling(now: () => number, othersPerSecond: number, initialTokens: number) {
@@ -29,7 +31,7 @@ test("100 creates take the 10 s that ECS allows, and none is throttled", async (
   script.otherwise = reply;
   for (let n = 0; n < 100; n++) await aws.ecs.createService({ serviceName: `web${n}` }, limits);
   assert.equal(state.throttled, 0);
-  assert.ok(aws.clock.now() < 10_500, `took ${aws.clock.now()} ms`);
+  assert.ok(aws.clock.now() < 10_050, `took ${aws.clock.now()} ms`);
 });
 
 test("when others have drained the bucket and take half its refill, few calls are throttled", async (t) => {
@@ -47,7 +49,7 @@ test("the full rate returns once throttling ends", async () => {
   const bucket = new TokenBucket(WRITES, clock);
   const timeOf = async (calls: number) => {
     const start = clock.now();
-    for (let n = 0; n < calls; n++) await bucket.take(limits.signal);
+    for (let n = 0; n < calls; n++) await bucket.pace(limits.signal, atOnce);
     return clock.now() - start;
   };
   bucket.slowDown();
@@ -59,17 +61,43 @@ test("the full rate returns once throttling ends", async () => {
 test("callers are served in order, and one that is stopped leaves at once without a token", async () => {
   const clock = steppedClock();
   const bucket = new TokenBucket(WRITES, clock);
-  for (let n = 0; n < 48; n++) await bucket.take(limits.signal);
+  for (let n = 0; n < WRITES.burst; n++) await bucket.pace(limits.signal, atOnce);
 
   const stop = new AbortController();
   const events: string[] = [];
   for (const [name, signal] of Object.entries({ a: limits.signal, b: stop.signal, c: limits.signal })) {
-    bucket.take(signal).then(
+    bucket.pace(signal, atOnce).then(
       () => events.push(`${name} at ${clock.now()}`),
       () => events.push(`${name} stopped at ${clock.now()}`),
     );
   }
   stop.abort();
   await clock.advance(1000);
-  assert.deepEqual(events, ["b stopped at 0", "a at 100", "c at 300"]);
+  assert.deepEqual(events, ["b stopped at 0", "a at 200", "c at 400"]);
+});
+
+test("no delay on the way to AWS or back makes a call find AWS's bucket empty", async () => {
+  const quota = { burst: 4, perSecond: 10 };
+  const delay = fc.oneof(fc.constant(0), fc.integer({ min: 0, max: 900 }));
+  const calls = fc.array(fc.tuple(delay, delay, delay), { minLength: 5, maxLength: 14 });
+  const property = fc.asyncProperty(calls, async (delays) => {
+    const clock = steppedClock();
+    const bucket = new TokenBucket(quota, clock);
+    const sleep = (ms: number) => clock.sleep(ms, limits.signal);
+    const arrivals: number[] = [];
+    for (const [start, there, back] of delays) {
+      const call = () => sleep(there).then(() => arrivals.push(clock.now()) && sleep(back));
+      sleep(start).then(() => bucket.pace(limits.signal, call));
+    }
+    await clock.advance(30_000);
+
+    assert.equal(arrivals.length, delays.length);
+    for (const [last, end] of arrivals.entries()) {
+      for (const [first, start] of arrivals.slice(0, last).entries()) {
+        const refilled = ((end - start) * quota.perSecond) / 1000;
+        assert.ok(last - first + 1 <= quota.burst + refilled + 1e-9, `they arrived at ${arrivals}`);
+      }
+    }
+  });
+  await fc.assert(property);
 });

@@ -95,7 +95,7 @@ test("a batch keeps filling while it waits for a token", async (t) => {
   const { script, open } = await world(t);
   const clock = steppedClock();
   const aws = open({ credentials: KEYS }, clock);
-  await readAll(aws, named(940));
+  await readAll(aws, named(1000));
   script.requests.length = 0;
 
   const first = aws.describeService("other", "first", limits);
