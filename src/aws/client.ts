@@ -42,7 +42,7 @@ export class Client<T extends Table> {
     const bucket = this.buckets.get(quota) ?? new TokenBucket(quota, clock);
     this.buckets.set(quota, bucket);
 
-    return bucket.pace(signal, async () => {
+    return await bucket.pace(signal, async () => {
       await beforeSend?.();
       const sentAt = clock.now();
       if (kind !== "read" && sentAt >= deadline)

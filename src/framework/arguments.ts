@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../terraform/diagnostic.ts";
+import { memoize } from "../terraform/memoize.ts";
 import type { Attribute, Block, NestedBlock, Type } from "../terraform/schema.ts";
 import { isList, isObject, type Value, type ValueObject } from "../terraform/value.ts";
 import { fromApi, isSet } from "./convert.ts";
@@ -68,9 +69,11 @@ export function namesOf(name: string, { oldName, aliases = [] }: Argument): stri
   return [name, ...(oldName ? [oldName.name] : []), ...aliases];
 }
 
+const renamedIn = memoize((args: Arguments) => Object.entries(args).filter(([, { oldName }]) => oldName));
+
 export function withCurrentNames(args: Arguments, values: ValueObject): ValueObject {
   let renamed = values;
-  for (const [name, { oldName }] of Object.entries(args)) {
+  for (const [name, { oldName }] of renamedIn(args)) {
     const old = oldName && values[oldName.name];
     if (old && isSet(old)) renamed = { ...renamed, [name]: old, [oldName.name]: [] };
   }

@@ -3,7 +3,9 @@ import type { BlockShape, Member, Shape } from "./shape.ts";
 
 /** Whether two values, as the API holds them, ask for the same thing. */
 export function isEquivalent(shape: Shape, a: unknown, b: unknown): boolean {
-  return a === b || stableJson(normalForm(shape, a)) === stableJson(normalForm(shape, b));
+  if (a === b) return true;
+  const [left, right] = [normalForm(shape, a), normalForm(shape, b)];
+  return left === right || stableJson(left) === stableJson(right);
 }
 
 /** Whether a value says no more than leaving it out would. */

@@ -1,16 +1,15 @@
 import { error } from "../terraform/diagnostic.ts";
-import { decodeObject, encodeObject } from "../terraform/msgpack.ts";
 import type { Diagnosed, Instance, Provider, Resource } from "../terraform/provider.ts";
-import type { Schema } from "../terraform/schema.ts";
-import type { ValueObject } from "../terraform/value.ts";
 import { diagnosticsToWire, pathToWire, rawStateFromWire, schemaToWire } from "./convert.ts";
+import { DynamicValues } from "./dynamic-values.ts";
 import type { Method, Methods } from "./grpc.ts";
 import { describeError, log } from "./log.ts";
 import * as wire from "./messages.ts";
 import type { Message, TypeOf } from "./protobuf.ts";
 
-interface DynamicValue {
-  readonly msgpack: Uint8Array;
+interface Served {
+  readonly resource: Resource;
+  readonly values: DynamicValues;
 }
 
 interface WithDiagnostics {
@@ -19,10 +18,15 @@ interface WithDiagnostics {
 
 /** Serves a provider as the gRPC service `tfplugin6.Provider`. */
 export function providerMethods(provider: Provider): Methods {
-  function resourceOf(type: string): Resource {
-    const resource = provider.resources[type];
-    if (!resource) throw new Error(`This provider has no resource type "${type}"`);
-    return resource;
+  const settings = new DynamicValues(provider.schema.block);
+  const served = new Map<string, Served>();
+  for (const [type, resource] of Object.entries(provider.resources))
+    served.set(type, { resource, values: new DynamicValues(resource.schema.block) });
+
+  function resourceOf(type: string): Served {
+    const found = served.get(type);
+    if (!found) throw new Error(`This provider has no resource type "${type}"`);
+    return found;
   }
 
   const methods: Record<string, Method> = {
@@ -36,51 +40,51 @@ export function providerMethods(provider: Provider): Methods {
     })),
 
     ValidateProviderConfig: method(wire.ValidateProviderConfig, ({ config }) =>
-      diagnosticsOf(provider.validate(decodeConfig(provider.schema, config))),
+      diagnosticsOf(provider.validate(settings.decodeConfig(config))),
     ),
 
     ConfigureProvider: method(wire.ConfigureProvider, async ({ config }) =>
-      diagnosticsOf(await provider.configure(decodeConfig(provider.schema, config))),
+      diagnosticsOf(await provider.configure(settings.decodeConfig(config))),
     ),
 
     ValidateResourceConfig: method(wire.ValidateResourceConfig, ({ type, config }) => {
-      const resource = resourceOf(type);
-      return diagnosticsOf(resource.validate(decodeConfig(resource.schema, config)));
+      const { resource, values } = resourceOf(type);
+      return diagnosticsOf(resource.validate(values.decodeConfig(config)));
     }),
 
     UpgradeResourceState: method(wire.UpgradeResourceState, ({ type, version, rawState }) => {
-      const resource = resourceOf(type);
+      const { resource, values } = resourceOf(type);
       const result = resource.upgrade(version, rawStateFromWire(rawState));
-      return { state: encode(resource.schema, result.state), ...diagnosticsOf(result) };
+      return { state: values.encode(result.state), ...diagnosticsOf(result) };
     }),
 
     MoveResourceState: method(wire.MoveResourceState, ({ type, rawState, ...source }) => {
-      const resource = resourceOf(type);
-      return instance(resource, resource.move({ ...source, rawState: rawStateFromWire(rawState) }));
+      const { resource, values } = resourceOf(type);
+      return instance(values, resource.move({ ...source, rawState: rawStateFromWire(rawState) }));
     }),
 
     ImportResourceState: method(wire.ImportResourceState, async ({ type, id }) => {
-      const resource = resourceOf(type);
+      const { resource, values } = resourceOf(type);
       const result = await resource.import(id);
-      const { diagnostics, ...imported } = instance(resource, result);
+      const { diagnostics, ...imported } = instance(values, result);
       return { resources: result.state ? [{ type, ...imported }] : [], diagnostics };
     }),
 
     ReadResource: method(wire.ReadResource, async ({ type, state, privateData }) => {
-      const resource = resourceOf(type);
-      const stored = decode(resource.schema, state);
-      return stored ? instance(resource, await resource.read(stored, privateData)) : { state, privateData };
+      const { resource, values } = resourceOf(type);
+      const stored = values.decode(state);
+      return stored ? instance(values, await resource.read(stored, privateData)) : { state, privateData };
     }),
 
     PlanResourceChange: method(wire.PlanResourceChange, async ({ type, prior, config, privateData }) => {
-      const resource = resourceOf(type);
+      const { resource, values } = resourceOf(type);
       const result = await resource.plan({
-        prior: decode(resource.schema, prior),
-        config: decode(resource.schema, config),
+        prior: values.decode(prior),
+        config: values.decode(config),
         privateData,
       });
       return {
-        ...instance(resource, result),
+        ...instance(values, result),
         requiresReplace: result.requiresReplace.map(pathToWire),
         legacyTypeSystem: result.legacyTypeSystem,
       };
@@ -89,14 +93,14 @@ export function providerMethods(provider: Provider): Methods {
     ApplyResourceChange: method(
       wire.ApplyResourceChange,
       async ({ type, prior, planned, config, privateData }) => {
-        const resource = resourceOf(type);
+        const { resource, values } = resourceOf(type);
         const result = await resource.apply({
-          prior: decode(resource.schema, prior),
-          planned: decode(resource.schema, planned),
-          config: decode(resource.schema, config),
+          prior: values.decode(prior),
+          planned: values.decode(planned),
+          config: values.decode(config),
           privateData,
         });
-        return instance(resource, result);
+        return instance(values, result);
       },
       // Core saves the state that comes back with an error, so return the prior one.
       ({ prior, privateData }) => ({ state: prior, privateData }),
@@ -137,19 +141,6 @@ function diagnosticsOf({ diagnostics }: Diagnosed): WithDiagnostics {
   return { diagnostics: diagnosticsToWire(diagnostics) };
 }
 
-function instance({ schema }: Resource, result: Instance & Diagnosed) {
-  return { state: encode(schema, result.state), privateData: result.privateData, ...diagnosticsOf(result) };
-}
-
-function encode({ block }: Schema, object: ValueObject | null): DynamicValue {
-  return { msgpack: encodeObject(block, object) };
-}
-
-function decode({ block }: Schema, { msgpack }: DynamicValue): ValueObject | null {
-  return decodeObject(block, msgpack);
-}
-
-/** A provider with no block has a null configuration, which is read as one with nothing set. */
-function decodeConfig(schema: Schema, value: DynamicValue): ValueObject {
-  return decode(schema, value) ?? decodeConfig(schema, encode(schema, {}));
+function instance(values: DynamicValues, result: Instance & Diagnosed) {
+  return { state: values.encode(result.state), privateData: result.privateData, ...diagnosticsOf(result) };
 }

@@ -20,9 +20,10 @@ export type TypeOf<M> = M extends Message<infer T> ? T : never;
 export function message<T extends object>(fields: { readonly [K in keyof T]: Field<T[K]> }): Message<T> {
   const names = Object.keys(fields) as (keyof T)[];
   const nameOf = new Map(names.map((name) => [fields[name].number, name]));
+  const empty = Object.fromEntries(names.map((name) => [name, fields[name].absent])) as T;
   return {
     decode(bytes) {
-      const result = Object.fromEntries(names.map((name) => [name, fields[name].absent])) as T;
+      const result = { ...empty };
       const reader = new BinaryReader(bytes);
       while (reader.pos < reader.len) {
         const [number, wireType] = reader.tag();

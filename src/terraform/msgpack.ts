@@ -1,6 +1,6 @@
 import { Decoder, Encoder, ExtData } from "@msgpack/msgpack";
 import { formatPath, type Path } from "./diagnostic.ts";
-import type { Block, NestedBlock, Primitive, Type } from "./schema.ts";
+import { type Block, membersOf, type NestedBlock, type Primitive, type Type } from "./schema.ts";
 import { isList, isObject, UNKNOWN, type Value, type ValueObject } from "./value.ts";
 
 // Every extension is an unknown. What it may carry are refinements, which are safe to drop.
@@ -15,12 +15,12 @@ const encoder = new Encoder({ extensionCodec });
 export function decodeObject(block: Block, bytes: Uint8Array): ValueObject | null {
   // Core sends no binary data or timestamps, and `conform` checks each value that it keeps.
   const raw = bytes.length === 0 ? null : (decoder.decode(bytes) as Value);
-  return raw === null ? null : conform(block, raw, readNumber, []);
+  return raw === null ? null : conform(block, raw, readNumber, undefined);
 }
 
 /** Writes an object for core. What it leaves out is null, or no blocks; what the schema lacks is dropped. */
 export function encodeObject(block: Block, object: ValueObject | null): Uint8Array {
-  return encoder.encode(object && conform(block, object, writeNumber, []));
+  return encoder.encode(object && conform(block, object, writeNumber, undefined));
 }
 
 /** Reading and writing differ only in how a number is spelled. Undefined means that it is no number. */
@@ -40,57 +40,69 @@ function writeNumber(value: Value): number | string | undefined {
   return Number.isSafeInteger(value) || !Number.isFinite(value) ? value : String(value);
 }
 
-function conform(block: Block, object: Value, respell: Respell, path: Path): ValueObject {
-  if (!isObject(object)) throw mismatch("an object", path);
-  const result: Record<string, Value> = {};
-  for (const [name, { type }] of Object.entries(block.attributes)) {
+/** Where a value is. Only an error reads it, so a step down costs one link and no copy. */
+type Trail = { readonly step: Path[number]; readonly before: Trail } | undefined;
+
+function conform(block: Block, object: Value, respell: Respell, before: Trail): ValueObject {
+  if (!isObject(object)) throw mismatch("an object", before);
+  const { attributes, blocks, blank } = membersOf(block);
+  const result = { ...blank };
+  for (const { name, type } of attributes) {
     const value = object[name] ?? null;
-    result[name] = value === null ? null : conformAttribute(type, value, respell, [...path, name]);
+    if (value !== null) result[name] = conformAttribute(type, value, respell, { step: name, before });
   }
-  for (const [name, nested] of Object.entries(block.blocks)) {
-    result[name] = conformBlocks(nested, object[name] ?? null, respell, [...path, name]);
+  for (const nested of blocks) {
+    const { name } = nested;
+    result[name] = conformBlocks(nested, object[name] ?? null, respell, { step: name, before });
   }
   return result;
 }
 
-function conformBlocks({ nesting, block }: NestedBlock, value: Value, respell: Respell, path: Path): Value {
+function conformBlocks(
+  { nesting, block }: NestedBlock,
+  value: Value,
+  respell: Respell,
+  before: Trail,
+): Value {
   if (value === UNKNOWN) return UNKNOWN;
-  if (nesting === "single") return value === null ? null : conform(block, value, respell, path);
+  if (nesting === "single") return value === null ? null : conform(block, value, respell, before);
   if (value === null) return [];
-  if (!isList(value)) throw mismatch(`a ${nesting} of blocks`, path);
-  return value.map((item, index) =>
-    item === UNKNOWN || item === null ? item : conform(block, item, respell, [...path, index]),
+  if (!isList(value)) throw mismatch(`a ${nesting} of blocks`, before);
+  return value.map((item, step) =>
+    item === UNKNOWN || item === null ? item : conform(block, item, respell, { step, before }),
   );
 }
 
-function conformAttribute(type: Type, value: Value, respell: Respell, path: Path): Value {
+function conformAttribute(type: Type, value: Value, respell: Respell, before: Trail): Value {
   if (value === null || value === UNKNOWN) return value;
-  if (typeof type === "string") return conformPrimitive(type, value, respell, path);
+  if (typeof type === "string") return conformPrimitive(type, value, respell, before);
 
   const [collection, element] = type;
   if (collection !== "map" && isList(value)) {
-    return value.map((item, index) => conformAttribute(element, item, respell, [...path, index]));
+    return value.map((item, step) => conformAttribute(element, item, respell, { step, before }));
   }
   if (collection === "map" && isObject(value)) {
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => [
         key,
-        conformAttribute(element, item, respell, [...path, { key }]),
+        conformAttribute(element, item, respell, { step: { key }, before }),
       ]),
     );
   }
-  throw mismatch(`a ${collection}`, path);
+  throw mismatch(`a ${collection}`, before);
 }
 
-function conformPrimitive(type: Primitive, value: Value, respell: Respell, path: Path): Value {
+function conformPrimitive(type: Primitive, value: Value, respell: Respell, trail: Trail): Value {
   if (type === "string" && typeof value === "string") return value;
   if (type === "bool" && typeof value === "boolean") return value;
   const number = type === "number" ? respell(value) : undefined;
-  if (number === undefined) throw mismatch(`a ${type}`, path);
+  if (number === undefined) throw mismatch(`a ${type}`, trail);
   return number;
 }
 
 /** Never quotes the value, which may be a secret. */
-function mismatch(expected: string, path: Path): TypeError {
+function mismatch(expected: string, trail: Trail): TypeError {
+  const path: Path[number][] = [];
+  for (let link = trail; link; link = link.before) path.unshift(link.step);
   return new TypeError(`${formatPath(path) || "The value"} is not ${expected}, as the schema says it is`);
 }

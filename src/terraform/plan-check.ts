@@ -1,4 +1,4 @@
-import type { Block, Type } from "./schema.ts";
+import { type Block, membersOf, type Type } from "./schema.ts";
 import { blocksOf, isList, isObject, UNKNOWN, type Value, type ValueObject } from "./value.ts";
 
 /** Whether core accepts a plan as it is. One that it would not needs the legacy type system's pardon. */
@@ -8,13 +8,13 @@ export function followsConfig(
   config: ValueObject,
   prior?: ValueObject,
 ): boolean {
-  const attributesFollow = Object.entries(schema.attributes).every(([name, { type, computed }]) => {
+  const attributesFollow = membersOf(schema).attributes.every(({ name, type, computed }) => {
     const wanted = config[name] ?? null;
     const stored = prior?.[name] ?? null;
     if (wanted === null) return computed === true || planned[name] === null;
     return equal(type, planned[name], wanted) || (stored !== null && equal(type, planned[name], stored));
   });
-  const blocksFollow = Object.entries(schema.blocks).every(([name, { nesting, block }]) => {
+  const blocksFollow = membersOf(schema).blocks.every(({ name, nesting, block }) => {
     // Blocks are unknown as a whole exactly when the `for_each` of a dynamic block is.
     if (planned[name] === UNKNOWN || config[name] === UNKNOWN) return planned[name] === config[name];
     const [blocks, wanted, stored] = [
@@ -31,10 +31,10 @@ export function followsConfig(
 
 /** Whether two objects are one value to core, to which the order of a set means nothing. */
 export function sameObject(schema: Block, a: ValueObject, b: ValueObject): boolean {
-  const attributesMatch = Object.entries(schema.attributes).every(([name, { type }]) =>
+  const attributesMatch = membersOf(schema).attributes.every(({ name, type }) =>
     equal(type, a[name], b[name]),
   );
-  const blocksMatch = Object.entries(schema.blocks).every(([name, { nesting, block }]) => {
+  const blocksMatch = membersOf(schema).blocks.every(({ name, nesting, block }) => {
     const [left, right] = [blocksOf(a[name]), blocksOf(b[name])];
     if (left.length !== right.length || typeof a[name] !== typeof b[name]) return false;
     return left.every((each, index) =>

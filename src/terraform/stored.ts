@@ -1,5 +1,5 @@
 import type { RawState } from "./provider.ts";
-import type { Block, NestedBlock, Primitive, Type } from "./schema.ts";
+import { type Block, membersOf, type NestedBlock, type Primitive, type Type } from "./schema.ts";
 import type { Value, ValueObject } from "./value.ts";
 
 /** Reads stored state by today's schema: attributes that it lacks are dropped, and new ones are null. */
@@ -10,17 +10,12 @@ export function readStoredState(schema: Block, raw: RawState): ValueObject {
 
 /** Fits JSON, such as the values in state or in `terraform show -json`, to a schema. */
 export function conform(schema: Block, stored: unknown): ValueObject {
+  const { attributes, blocks, blank } = membersOf(schema);
   const members = new Map(entriesOf(stored));
-  return Object.fromEntries([
-    ...Object.entries(schema.attributes).map(([name, { type }]) => [
-      name,
-      conformValue(type, members.get(name)),
-    ]),
-    ...Object.entries(schema.blocks).map(([name, nested]) => [
-      name,
-      conformBlocks(nested, members.get(name)),
-    ]),
-  ]);
+  const result = { ...blank };
+  for (const { name, type } of attributes) result[name] = conformValue(type, members.get(name));
+  for (const nested of blocks) result[nested.name] = conformBlocks(nested, members.get(nested.name));
+  return result;
 }
 
 function entriesOf(stored: unknown): [string, unknown][] {

@@ -26,11 +26,15 @@ export function isWhollyKnown(value: Value | undefined): boolean {
 }
 
 export function pick(object: ValueObject, names: readonly string[]): ValueObject {
-  return Object.fromEntries(Object.entries(object).filter(([name]) => names.includes(name)));
+  return Object.fromEntries(
+    Object.keys(object)
+      .filter((name) => names.includes(name))
+      .map((name) => [name, object[name] ?? null]),
+  );
 }
 
 export function differingNames(a: ValueObject, b: ValueObject): string[] {
-  return Object.keys(a).filter((name) => !isDeepStrictEqual(a[name], b[name]));
+  return Object.keys(a).filter((name) => a[name] !== b[name] && !isDeepStrictEqual(a[name], b[name]));
 }
 
 // The readers below give "nothing" for null, unknown and any other type.
@@ -50,7 +54,7 @@ export function stringsOf(value: Value | undefined): string[] {
 export function stringMapOf(value: Value | undefined): Record<string, string> {
   const entries = isObject(value) ? Object.entries(value) : [];
   return Object.fromEntries(
-    entries.flatMap(([key, item]) => (typeof item === "string" ? [[key, item]] : [])),
+    entries.filter((entry): entry is [string, string] => typeof entry[1] === "string"),
   );
 }
 

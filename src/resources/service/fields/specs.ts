@@ -4,6 +4,7 @@ import type { Service } from "@aws-sdk/client-ecs";
 import { withCurrentNames } from "../../../framework/arguments.ts";
 import { toApi } from "../../../framework/convert.ts";
 import { isEquivalent } from "../../../framework/normalize.ts";
+import { memoize } from "../../../terraform/memoize.ts";
 import type { ValueObject } from "../../../terraform/value.ts";
 import { liveParts } from "../live.ts";
 import type { LookupRequest, Lookups } from "../lookups.ts";
@@ -11,8 +12,13 @@ import type { FieldName, Spec } from "../spec.ts";
 import type { Field } from "./field.ts";
 import { FIELD_NAMES, FIELDS, fromEachField } from "./index.ts";
 
+const BLANK = Object.fromEntries(FIELD_NAMES.map((name) => [name, undefined]));
+
 function specFrom(value: (field: Field<unknown>, name: FieldName) => unknown): Spec {
-  return Object.fromEntries(FIELD_NAMES.map((name) => [name, value(FIELDS[name], name)]));
+  // Several times quicker than `fromEntries`, and a plan makes a dozen specs of each service.
+  const spec: Record<string, unknown> = { ...BLANK };
+  for (const name of FIELD_NAMES) spec[name] = value(FIELDS[name], name);
+  return spec;
 }
 
 /** Drops what the kind of service makes meaningless. */
@@ -20,25 +26,18 @@ export function normalizeSpec(spec: Spec): Spec {
   return specFrom((field, name) => (field.normalize ? field.normalize(spec) : spec[name]));
 }
 
-/** Values never change, and each step of a plan asks for the same ones. */
-const SPECS = new WeakMap<ValueObject, Spec>();
-
 /** The service that a configuration, plan or state describes. Whatever is unknown is missing from it. */
-export function specOf(values: ValueObject): Spec {
-  const known = SPECS.get(values);
-  if (known) return known;
+export const specOf = memoize((values: ValueObject): Spec => {
   const named = withCurrentNames(FIELDS, values);
-  const spec = normalizeSpec(
+  return normalizeSpec(
     specFrom((field, name) => field.fromValues?.(named) ?? toApi(field.shape, named[name])),
   );
-  SPECS.set(values, spec);
-  return spec;
-}
+});
 
-export function liveSpec(service: Service): Spec {
+export const liveSpec = memoize((service: Service): Spec => {
   const live = liveParts(service);
   return normalizeSpec(specFrom((field) => field.read(live)));
-}
+});
 
 /** `live`, in the configured form wherever only a lookup or another field shows that the two are equivalent. */
 export function align(live: Spec, configured: Spec, lookups: Lookups): Spec {
