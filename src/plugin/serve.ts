@@ -10,8 +10,6 @@ import { createServerFor } from "./mutual-tls.ts";
 const HANDSHAKE_VERSION = 1;
 const PROTOCOL_VERSION = 6;
 const ORPHAN_CHECK_MS = 1000;
-/** How long core gets to hang up after asking us to shut down. */
-const SHUTDOWN_GRACE_MS = 100;
 
 /** Serves the core that started this process, until core asks for a shutdown or exits. */
 export async function serve(provider: Provider): Promise<void> {
@@ -19,16 +17,10 @@ export async function serve(provider: Provider): Promise<void> {
   exitWhenOrphaned();
 
   const { server, certificate, isCore } = createServerFor(process.env.PLUGIN_CLIENT_CERT);
-  const methods = providerMethods(provider);
-  server.on("session", (session) => {
-    if (!isCore(session)) return session.destroy();
-    const shutdown: Method = async () => {
-      session.once("close", () => process.exit(0));
-      setTimeout(() => process.exit(0), SHUTDOWN_GRACE_MS);
-      return new Uint8Array();
-    };
-    serveSession(session, new Map([...methods, ["/plugin.GRPCController/Shutdown", shutdown]]));
-  });
+  // Core waits for the exit, and not for an answer.
+  const shutdown: Method = () => process.exit(0);
+  const methods = new Map([...providerMethods(provider), ["/plugin.GRPCController/Shutdown", shutdown]]);
+  server.on("session", (session) => (isCore(session) ? serveSession(session, methods) : session.destroy()));
 
   const { network, address } = await listen(server);
   writeSync(1, `${[HANDSHAKE_VERSION, PROTOCOL_VERSION, network, address, "grpc", certificate].join("|")}\n`);

@@ -97,7 +97,7 @@ test("signals are ignored; Shutdown ends the process and removes its socket", as
   const { provider, path, open } = await startProvider(t);
   provider.interrupt("SIGINT");
   provider.interrupt("SIGTERM");
-  assert.equal((await call(open(), "/plugin.GRPCController/Shutdown")).status, "0");
+  await assert.rejects(call(open(), "/plugin.GRPCController/Shutdown"));
 
   const { code, stderr } = await provider.done;
   assert.equal(code, 0);
