@@ -41,6 +41,16 @@ export const BUNDLE = {
   logLevel: "warning",
 } satisfies esbuild.BuildOptions;
 
+/** jsonc-parser's formatter, which nothing here calls, builds 1,200 strings as it loads. This lets esbuild drop it. */
+const PURE_FORMATTER: esbuild.Plugin = {
+  name: "pure-formatter",
+  setup: (build) =>
+    build.onResolve({ filter: /^\.\/string-intern$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, `${path}.js`),
+      sideEffects: false,
+    })),
+};
+
 export async function build(): Promise<void> {
   const { outputFiles, metafile } = await esbuild.build({
     ...BUNDLE,
@@ -48,6 +58,7 @@ export async function build(): Promise<void> {
     format: "esm",
     splitting: true,
     define: EMBEDDED_WASM,
+    plugins: [PURE_FORMATTER],
     // Its ES module declares a `require` of its own, which would hide that of a CommonJS chunk.
     alias: { "web-tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.cjs" },
     outdir: DIST,

@@ -3,7 +3,6 @@ import type { Service, Table } from "./call.ts";
 import { classify } from "./classify.ts";
 import { Client } from "./client.ts";
 import type { Clock } from "./clock.ts";
-import { resolveConfiguration } from "./config/configuration.ts";
 import { AwsError, stoppedBeforeSending } from "./errors.ts";
 import type { LookUpHost } from "./fips.ts";
 import { once, unlessAborted } from "./promises.ts";
@@ -34,12 +33,15 @@ export interface ConnectOptions {
   readonly stop?: AbortSignal;
 }
 
+const loadConfiguration = once(() => import("./config/configuration.ts"));
 const loadSession = once(() => import("./session.ts"));
 
 /** Does no work yet: files, credentials and each part of the SDK are loaded by the first call that needs them. */
 export function connect(settings: AwsSettings, options: ConnectOptions): Connection {
   const { clock, log, random = Math.random, lookUpHost, stop = new AbortController().signal } = options;
-  const configuration = once(() => resolveConfiguration(settings, ENDPOINTS));
+  const configuration = once(async () =>
+    (await loadConfiguration()).resolveConfiguration(settings, ENDPOINTS),
+  );
   const secrets = new Secrets();
   const context: CallContext = {
     clock,
