@@ -5,6 +5,7 @@ import { stoppedBeforeSending } from "../aws/errors.ts";
 import { unlessAborted } from "../aws/promises.ts";
 import { type Delay, isRefusal, type Write, type Writes } from "../aws/writes.ts";
 import { mapIn, pairsOf } from "../framework/json.ts";
+import { memoize } from "../terraform/memoize.ts";
 import { type Definition, definitionOf } from "./definition/definition.ts";
 import { isReplyTo } from "./definition/normalize.ts";
 import { isBareFamily, parseArn, shortName } from "./names.ts";
@@ -29,14 +30,8 @@ const FIND_MS = 10_000;
 /** How many revisions others may have registered on top of ours meanwhile. */
 const FIND_DEPTH = 10;
 
-const OF_REGION = new WeakMap<Aws, Revisions>();
-
 /** There is one for each region of a session, which all resources share. */
-export function revisionsOf(aws: Aws): Revisions {
-  const revisions = OF_REGION.get(aws) ?? new Revisions(aws);
-  OF_REGION.set(aws, revisions);
-  return revisions;
-}
+export const revisionsOf = memoize((aws: Aws) => new Revisions(aws));
 
 class Revisions {
   readonly #reads = new Map<string, Promise<Revision | undefined>>();

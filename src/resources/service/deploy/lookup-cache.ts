@@ -2,6 +2,7 @@ import type { CapacityProviderStrategyItem } from "@aws-sdk/client-ecs";
 import type { Aws, Limits } from "../../../aws/api.ts";
 import { isDeclined } from "../../../aws/writes.ts";
 import { shortName } from "../../../ecs/names.ts";
+import { revisionsOf } from "../../../ecs/revisions.ts";
 import type { Session } from "../../../ecs/session.ts";
 import type { ValueObject } from "../../../terraform/value.ts";
 import { type Address, addressOf } from "../address.ts";
@@ -47,7 +48,7 @@ export function lookupCacheOf(aws: Aws, stop: AbortSignal): LookupCache {
 
 /** The lookups that plans need. An answer is kept for the run, and a failure is not. */
 export class LookupCache {
-  readonly #revisions = new Map<string, Promise<string>>();
+  readonly #revisions = new Map<string, Promise<string | undefined>>();
   readonly #strategies = new Map<string, Promise<CapacityProviderStrategyItem[]>>();
   readonly #named = new Map<string, Promise<Group | undefined>>();
   readonly #discovery = new Map<"all", ReturnType<typeof allGroups>>();
@@ -57,10 +58,13 @@ export class LookupCache {
     private readonly limits: Limits,
   ) {}
 
-  latestRevision(family: string): Promise<string | Unavailable> {
-    return orUnavailable(
+  async latestRevision(family: string): Promise<string | Unavailable> {
+    const latest = await orUnavailable(
       cached(this.#revisions, family, () => latestRevision(this.aws, family, this.limits)),
     );
+    // This very apply may register the family's first revision.
+    if (latest === undefined) this.#revisions.delete(family);
+    return latest ?? UNAVAILABLE;
   }
 
   clusterDefault(cluster: string): Promise<CapacityProviderStrategyItem[] | Unavailable> {
@@ -99,9 +103,10 @@ export class LookupCache {
   }
 }
 
-export async function latestRevision(aws: Aws, family: string, limits: Limits): Promise<string> {
-  const { taskDefinition } = await aws.ecs.describeTaskDefinition({ taskDefinition: family }, limits);
-  return shortName(taskDefinition?.taskDefinitionArn ?? "");
+/** As `family:revision`. Undefined if the family has no ACTIVE one. */
+export async function latestRevision(aws: Aws, family: string, limits: Limits): Promise<string | undefined> {
+  const latest = await revisionsOf(aws).reread(family, limits);
+  return latest && shortName(latest.arn);
 }
 
 function cached<Key, T>(cache: Map<Key, Promise<T>>, key: Key, ask: () => Promise<T>): Promise<T> {

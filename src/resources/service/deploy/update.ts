@@ -86,7 +86,7 @@ async function withRevision(run: Run, { after, fields }: Change): Promise<Spec> 
   if (!fields.includes("task_definition") || !isBareFamily(after.task_definition)) return after;
   const family = shortName(after.task_definition);
   const latest = await run.optional((limits) => latestRevision(run.aws, family, limits));
-  return { ...after, task_definition: latest || after.task_definition };
+  return { ...after, task_definition: latest ?? after.task_definition };
 }
 
 function restartingPart({ revision: { change } }: Job): UpdateTarget {

@@ -218,6 +218,19 @@ for (const task_definition of ["web:1", "web:2"]) {
   );
 }
 
+story("the apply of a release reads each revision once", async (world) => {
+  const { core, sim } = world;
+  await setUp(world);
+  let planned = 0;
+  await core.apply(v2, {
+    meanwhile: () => {
+      planned = sim.log.length;
+    },
+  });
+  const reads = sim.log.slice(planned).filter(({ operation }) => operation === "DescribeTaskDefinition");
+  assert.deepEqual(reads.map(({ input }) => input.taskDefinition).sort(), ["web:1", "web:2"]);
+});
+
 story("an INACTIVE running revision cannot be released again, but still scales", async (world) => {
   await setUp(world);
   world.sim.call("DeregisterTaskDefinition", { taskDefinition: "web:1" });

@@ -3,6 +3,7 @@ import { AwsError } from "../../../../aws/errors.ts";
 import { OperationError } from "../../../../aws/operation-error.ts";
 import { isDeclined } from "../../../../aws/writes.ts";
 import { shortName } from "../../../../ecs/names.ts";
+import { revisionsOf } from "../../../../ecs/revisions.ts";
 import { quoted } from "../../../../framework/text.ts";
 import type { GroupName, Hook, ReleaseOptions } from "../../code-deploy.ts";
 import type { LookupCache } from "../lookup-cache.ts";
@@ -111,10 +112,8 @@ async function appSpecOf(
 /** A service goes on running a deregistered revision, but no AppSpec may name one. */
 export async function checkRevisionIsActive(run: Run, { target, fields }: UpdateTarget): Promise<void> {
   const taskDefinition = target.task_definition ?? "";
-  const described = await run.optional((limits) =>
-    run.aws.ecs.describeTaskDefinition({ taskDefinition }, limits),
-  );
-  if ((described?.taskDefinition?.status ?? "ACTIVE") === "ACTIVE") return;
+  const revision = await run.optional((limits) => revisionsOf(run.aws).read(taskDefinition, limits));
+  if ((revision?.description.status ?? "ACTIVE") === "ACTIVE") return;
   const which = fields.includes("task_definition") ? "The new revision" : "The running revision";
   throw new OperationError(`The ${run.subject} cannot be released on an INACTIVE task definition`, [
     `${which}, ${shortName(taskDefinition)}, was deregistered, and every CodeDeploy deployment must name an ACTIVE one. ` +
