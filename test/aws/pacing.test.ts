@@ -76,6 +76,20 @@ test("callers are served in order, and one that is stopped leaves at once withou
   assert.deepEqual(events, ["b stopped at 0", "a at 200", "c at 400"]);
 });
 
+test("while calls in flight hold the whole burst, the next waits for a reply, and can be stopped", async () => {
+  const clock = steppedClock();
+  const bucket = new TokenBucket({ burst: 1, perSecond: 5 }, clock);
+  const stop = new AbortController();
+  const events: string[] = [];
+  bucket.pace(limits.signal, () => clock.sleep(3000, limits.signal));
+  bucket.pace(stop.signal, atOnce).catch(() => events.push(`stopped at ${clock.now()}`));
+  bucket.pace(limits.signal, async () => events.push(`sent at ${clock.now()}`));
+  await clock.advance(1000);
+  stop.abort();
+  await clock.advance(5000);
+  assert.deepEqual(events, ["stopped at 1000", "sent at 3200"]);
+});
+
 test("no delay on the way to AWS or back makes a call find AWS's bucket empty", async () => {
   const quota = { burst: 4, perSecond: 10 };
   const delay = fc.oneof(fc.constant(0), fc.integer({ min: 0, max: 900 }));
