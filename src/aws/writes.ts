@@ -33,6 +33,9 @@ interface UnknownWrite {
 }
 
 const FIND_MS = 250;
+const LAST_LOOK_MS = 3000;
+/** After a failure, the reads that find out where things stand get this long, whatever the deadline was. */
+export const EXTRA_TIME_MS = 10_000;
 
 /** The writes of one operation. Each is done, not done, or unknown until a read shows its effect. */
 export class Writes {
@@ -90,7 +93,7 @@ export class Writes {
   }
 
   /** Looks for the effect of the unknown write, for up to `forMs`. */
-  async confirm(deadline: Deadline, forMs: number): Promise<void> {
+  async confirm(deadline: Deadline, forMs = LAST_LOOK_MS): Promise<void> {
     for await (const _ of deadline.polls(Math.min(forMs, deadline.remainingMs / 3))) {
       await this.#unknown?.find(deadline.limits);
       if (!this.#unknown) return;
@@ -118,6 +121,10 @@ export class Writes {
   #backoffMs(attempt: number): number {
     return Math.min(250 * 2 ** attempt, 8000) * (0.5 + this.random() / 2);
   }
+}
+
+export function describeUnknownWrite({ action }: AwsError): string {
+  return `${action} was sent and got no usable answer. No read has shown its effect, so it may or may not have taken effect.`;
 }
 
 export function isRefusal(thrown: unknown, matches: RegExp): thrown is AwsError {

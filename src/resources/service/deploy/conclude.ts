@@ -2,6 +2,7 @@ import { Deadline, Halt } from "../../../aws/deadline.ts";
 import { AwsError } from "../../../aws/errors.ts";
 import { explainAwsError } from "../../../aws/explain.ts";
 import { type ErrorKind, OperationError } from "../../../aws/operation-error.ts";
+import { describeUnknownWrite, EXTRA_TIME_MS } from "../../../aws/writes.ts";
 import { quoted } from "../../../framework/text.ts";
 import type { Operation } from "../../../framework/timeouts.ts";
 import { rolloutStatus } from "../rollout.ts";
@@ -18,9 +19,6 @@ export interface RunContext {
   readonly rollsBackOnInterrupt: boolean;
 }
 
-/** The last read gets this long after the operation's deadline, and so does a rollback. */
-const EXTRA_TIME_MS = 10_000;
-const FIND_WRITE_MS = 3000;
 /** Whatever ended the run may spoil a read too, so one that fails is tried again for this long. */
 const RETRY_READ_MS = 500;
 
@@ -89,7 +87,7 @@ async function readOnceMore(run: Run, { operation }: RunContext): Promise<Error 
   try {
     for await (const _ of withExtraTime(run).polls(RETRY_READ_MS)) {
       try {
-        await run.writes.confirm(run.deadline, FIND_WRITE_MS);
+        await run.writes.confirm(run.deadline);
         if (run.service && !run.isDeleted) await run.read();
         // Before a create, a service of this name is someone else's.
         else if (operation !== "create") run.service ??= await run.describeActive();
@@ -169,8 +167,5 @@ function unknownWrite(run: Run, { operation }: RunContext): string {
     operation === "create"
       ? `If the service exists and the next plan does not have it in state, import it with the id ${quoted(importId(run.address))}.`
       : "The next plan shows what it did.";
-  return (
-    `${cause.action} was sent and got no usable answer. ` +
-    `No read has shown its effect, so it may or may not have taken effect. ${whatNow}`
-  );
+  return `${describeUnknownWrite(cause)} ${whatNow}`;
 }

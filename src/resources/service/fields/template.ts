@@ -3,7 +3,7 @@
 import type { Definition } from "../../../ecs/definition/definition.ts";
 import { describeChanges } from "../../../ecs/definition/differences.ts";
 import { isBareFamily, shortName } from "../../../ecs/names.ts";
-import { listed, printable, quoted, suggestion } from "../../../framework/text.ts";
+import { lines, listed, printable, quoted, suggestion } from "../../../framework/text.ts";
 import { type Diagnostic, warning } from "../../../terraform/diagnostic.ts";
 import { stringsOf, UNKNOWN, type ValueObject } from "../../../terraform/value.ts";
 import { type ContainerPath, followsTemplate, isInContainer, withRunningValues } from "../container-paths.ts";
@@ -11,8 +11,6 @@ import type { LookupRequest, Lookups } from "../lookups.ts";
 import { type DesiredState, type Diff, subject } from "../plan/stages.ts";
 import { controllerOf, type Spec } from "../spec.ts";
 import type { PlanRule } from "./field.ts";
-
-const MOST_CHANGES = 20;
 
 function isTemplate({ containerPaths, ignored, ignoreChanges, before, controller }: DesiredState): boolean {
   const isOurs = ![...ignored, ...ignoreChanges].includes("task_definition");
@@ -70,14 +68,13 @@ const whatChanges: PlanRule = (diff) => {
   const { template, running } = lookups.definitions ?? {};
   const changes =
     template && running ? describeChanges(running, withRunningValues(template, running, containerPaths)) : [];
-  const lines = changes.slice(0, MOST_CHANGES).map((change) => `\n- ${change}`);
-  const more = changes.length > lines.length ? `\n- and ${changes.length - lines.length} more` : "";
-  const compared = `\n\nCompared with ${shortName(before.task_definition ?? "")}, which runs now:${lines.join("")}${more}`;
+  const list = lines(changes.map((change) => `- ${change}`));
+  const compared = `\n\nCompared with ${shortName(before.task_definition ?? "")}, which runs now:\n${list}`;
   const detail = `The release takes ${namesOf(containerPaths)} from the revision that runs at apply, and all else from task_definition.`;
   return [
     warning(
       `${subject(before)} keeps what is managed externally in its containers`,
-      lines.length > 0 ? detail + compared : detail,
+      changes.length > 0 ? detail + compared : detail,
       ["task_definition"],
     ),
   ];

@@ -3,7 +3,7 @@ import { Deadline, Halt } from "../../../aws/deadline.ts";
 import { AwsError } from "../../../aws/errors.ts";
 import { explainAwsError } from "../../../aws/explain.ts";
 import { OperationError } from "../../../aws/operation-error.ts";
-import { Writes } from "../../../aws/writes.ts";
+import { describeUnknownWrite, EXTRA_TIME_MS, Writes } from "../../../aws/writes.ts";
 import type { Session } from "../../../ecs/session.ts";
 import { printable } from "../../../framework/text.ts";
 import { DEFAULT_TIMEOUT_MS, type Operation } from "../../../framework/timeouts.ts";
@@ -17,10 +17,6 @@ export interface Run {
   readonly writes: Writes;
   readonly deadline: Deadline;
 }
-
-/** After a failure, the reads that settle an unknown write get this long. */
-const EXTRA_TIME_MS = 10_000;
-const FIND_WRITE_MS = 3000;
 
 const IF_UNKNOWN: Readonly<Record<Operation, string>> = {
   create: "At worst the family has one spare revision, which nothing runs.",
@@ -63,7 +59,7 @@ async function settle({ clock }: Session, writes: Writes): Promise<void> {
   if (!writes.unknown) return;
   const deadline = new Deadline(clock, EXTRA_TIME_MS);
   try {
-    await writes.confirm(deadline, FIND_WRITE_MS);
+    await writes.confirm(deadline);
   } catch (thrown) {
     if (!(thrown instanceof AwsError || thrown instanceof Halt)) throw thrown;
   } finally {
@@ -81,11 +77,7 @@ function explain(
   // A create may be the second half of a replacement, whose first half did change something.
   let status = operation === "create" ? "No revision was registered." : "Nothing was changed.";
   if (writes.anyDone) status = "State holds the steps that were done.";
-  if (writes.unknown) {
-    status =
-      `${writes.unknown.action} was sent and got no usable answer. No read has shown its effect, ` +
-      `so it may or may not have taken effect. ${IF_UNKNOWN[operation]}`;
-  }
+  if (writes.unknown) status = `${describeUnknownWrite(writes.unknown)} ${IF_UNKNOWN[operation]}`;
   if (thrown instanceof AwsError && !(halt && thrown.code === "Stopped"))
     return explainAwsError(thrown, `${operation} ${subject}`, status);
   const end =
