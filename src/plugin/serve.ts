@@ -1,11 +1,12 @@
 import { writeSync } from "node:fs";
 import { createServer } from "node:http2";
 import type { Provider } from "../terraform/provider.ts";
-import { type Method, serveSession } from "./grpc.ts";
+import { serveSession } from "./grpc.ts";
 import { listen } from "./listen.ts";
 import { describeError, log } from "./log.ts";
 import { providerMethods } from "./methods.ts";
 import { createServerFor } from "./mutual-tls.ts";
+import { withShutdown } from "./shutdown.ts";
 
 const HANDSHAKE_VERSION = 1;
 const PROTOCOL_VERSION = 6;
@@ -17,9 +18,7 @@ export async function serve(provider: Provider): Promise<void> {
   exitWhenOrphaned();
 
   const { server, certificate, isCore } = createServerFor(process.env.PLUGIN_CLIENT_CERT);
-  // Core waits for the exit, and not for an answer.
-  const shutdown: Method = () => process.exit(0);
-  const methods = new Map([...providerMethods(provider), ["/plugin.GRPCController/Shutdown", shutdown]]);
+  const methods = withShutdown(providerMethods(provider));
   server.on("session", (session) => (isCore(session) ? serveSession(session, methods) : session.destroy()));
 
   const { network, address } = await listen(server);
