@@ -8,16 +8,18 @@ import { connect as connectPlainly } from "node:net";
 import { type TestContext, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect as connectSecurely } from "node:tls";
+import { encode } from "@msgpack/msgpack";
 import { temporaryFolder } from "../../scripts/lib/paths.ts";
 import { start } from "../../scripts/lib/process.ts";
 import { createIdentity, type Identity } from "../../src/plugin/certificate.ts";
 import { MAGIC_COOKIE } from "../../src/plugin/cookie.ts";
 import { frame, unframe } from "../../src/plugin/grpc.ts";
-import { GetProviderSchema } from "../../src/plugin/messages.ts";
+import { ApplyResourceChange, GetProviderSchema } from "../../src/plugin/messages.ts";
 import { buildToy } from "./toy.ts";
 
 const toy = buildToy();
 const SCHEMA = "/tfplugin6.Provider/GetProviderSchema";
+const SHUTDOWN = "/plugin.GRPCController/Shutdown";
 
 async function startProvider(t: TestContext, core?: Identity, command = [toy]) {
   const provider = start(process.execPath, command, {
@@ -97,7 +99,9 @@ test("signals are ignored; Shutdown ends the process and removes its socket", as
   const { provider, path, open } = await startProvider(t);
   provider.interrupt("SIGINT");
   provider.interrupt("SIGTERM");
-  await assert.rejects(call(open(), "/plugin.GRPCController/Shutdown"));
+  const session = open();
+  await call(session, SCHEMA);
+  await assert.rejects(call(session, SHUTDOWN));
 
   const { code, stderr } = await provider.done;
   assert.equal(code, 0);
@@ -105,6 +109,27 @@ test("signals are ignored; Shutdown ends the process and removes its socket", as
   const entry = JSON.parse(stderr.split("\n")[0] ?? "");
   assert.equal(entry["@level"], "debug");
   assert.match(entry["@timestamp"], /T\d\d:\d\d:\d\d\.\d{6}Z$/);
+});
+
+test("Shutdown during an apply leaves core time to save its state", async (t) => {
+  const { provider, open } = await startProvider(t);
+  const session = open();
+  const dynamic = (value) => ({ msgpack: encode(value) });
+  const planned = dynamic({ name: "a", behave: "wait" });
+  const request = { type: "ecs_thing", prior: dynamic(null), planned, config: planned };
+  const apply = call(
+    session,
+    "/tfplugin6.Provider/ApplyResourceChange",
+    frame(ApplyResourceChange.request.encode(request)),
+  );
+  await call(session, SCHEMA);
+
+  const asked = performance.now();
+  assert.equal((await call(session, SHUTDOWN)).status, "0");
+  session.destroy();
+  await assert.rejects(apply);
+  assert.equal((await provider.done).code, 0);
+  assert.ok(performance.now() - asked > 1000);
 });
 
 test("the provider ends when core dies", { timeout: 30_000 }, async (t) => {
