@@ -1,4 +1,5 @@
 import type { Method, Methods } from "./grpc.ts";
+import { Empty } from "./messages.ts";
 
 /** Core kills a provider 2 s after Shutdown. */
 const SAVE_STATE_MS = 1500;
@@ -19,7 +20,7 @@ export function withShutdown(methods: Methods): Methods {
     // A second Ctrl-C. Core hangs up, the open calls fail, and it empties and rewrites a local state file.
     // It exits as soon as we do, written or not.
     setTimeout(() => process.exit(0), SAVE_STATE_MS);
-    return new Uint8Array();
+    return Empty.encode({});
   };
 
   const served = new Map([...methods].map(([path, method]) => [path, counted(method)]));

@@ -100,6 +100,7 @@ test("signals are ignored; Shutdown ends the process and removes its socket", as
   provider.interrupt("SIGINT");
   provider.interrupt("SIGTERM");
   const session = open();
+  // A call that has been answered does not hold up the exit.
   await call(session, SCHEMA);
   await assert.rejects(call(session, SHUTDOWN));
 
@@ -122,6 +123,7 @@ test("Shutdown during an apply leaves core time to save its state", async (t) =>
     "/tfplugin6.Provider/ApplyResourceChange",
     frame(ApplyResourceChange.request.encode(request)),
   );
+  // Once a later call is answered, the apply is under way.
   await call(session, SCHEMA);
 
   const asked = performance.now();
