@@ -1,7 +1,8 @@
 // A service's step from the revision that it runs to the one that the apply gives it.
+
+import type { ContainerPath } from "../../ecs/definition/container-paths.ts";
 import { shortName } from "../../ecs/names.ts";
 import { stringsIn } from "../../framework/json.ts";
-import type { ContainerPath } from "../../resources/service/container-paths.ts";
 import { differingFields, specOf } from "../../resources/service/fields/specs.ts";
 import { containerPaths } from "../../resources/service/managed-externally.ts";
 import { redeployCauses } from "../../resources/service/plan/redeploy.ts";

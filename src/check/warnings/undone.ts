@@ -1,8 +1,9 @@
 // A release that a pipeline or a person made, and that the apply puts Terraform's revision over.
+
+import { isInContainer } from "../../ecs/definition/container-paths.ts";
 import type { Definition } from "../../ecs/definition/definition.ts";
 import { isSameDefinition } from "../../ecs/definition/normalize.ts";
 import { familyOf, isBareFamily, shortName } from "../../ecs/names.ts";
-import { isInContainer } from "../../resources/service/container-paths.ts";
 import { stringOf, type Value } from "../../terraform/value.ts";
 import { inBackticks } from "../finding.ts";
 import type { Plan } from "../input/plan.ts";

@@ -1,7 +1,11 @@
+import {
+  CONTAINER_PATH_FORMS,
+  type ContainerPath,
+  parseContainerPath,
+} from "../../ecs/definition/container-paths.ts";
 import { listed, quoted, suggestion } from "../../framework/text.ts";
 import { type Diagnostic, error, warning } from "../../terraform/diagnostic.ts";
 import { isWhollyKnown, stringsOf, type Value, type ValueObject } from "../../terraform/value.ts";
-import { CONTAINER_PATH_FORMS, type ContainerPath, parseContainerPath } from "./container-paths.ts";
 import { FIELD_NAMES, FIELDS, fieldOf, isFieldName } from "./fields/index.ts";
 import type { PlanInput } from "./plan/stages.ts";
 import type { FieldName } from "./spec.ts";

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { type ContainerPath, withRunningValues } from "../../ecs/definition/container-paths.ts";
 import { definitionOf } from "../../ecs/definition/definition.ts";
 import { isBareFamily, parseArn, shortName } from "../../ecs/names.ts";
 import { planWarning } from "../../ecs/preflight/findings.ts";
@@ -11,7 +12,6 @@ import type { Session } from "../../ecs/session.ts";
 import { type Diagnostic, warning } from "../../terraform/diagnostic.ts";
 import { UNKNOWN, type ValueObject } from "../../terraform/value.ts";
 import { addressOf } from "./address.ts";
-import { type ContainerPath, withRunningValues } from "./container-paths.ts";
 import { specOf } from "./fields/specs.ts";
 import { containerPaths } from "./managed-externally.ts";
 import { runsOnFargate, type Spec } from "./spec.ts";

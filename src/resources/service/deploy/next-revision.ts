@@ -1,10 +1,14 @@
 import { OperationError } from "../../../aws/operation-error.ts";
+import {
+  type ContainerPath,
+  followsTemplate,
+  withRunningValues,
+} from "../../../ecs/definition/container-paths.ts";
 import { definitionOf } from "../../../ecs/definition/definition.ts";
 import { isSameDefinition } from "../../../ecs/definition/normalize.ts";
 import { familyOf, isBareFamily, shortName } from "../../../ecs/names.ts";
 import { type Revision, revisionsOf } from "../../../ecs/revisions.ts";
 import { withoutReservedTags } from "../../../ecs/tags.ts";
-import { type ContainerPath, followsTemplate, withRunningValues } from "../container-paths.ts";
 import { liveSpec } from "../fields/specs.ts";
 import type { Change } from "../plan/stages.ts";
 import { controllerOf } from "../spec.ts";

@@ -1,7 +1,7 @@
+import type { ContainerPath } from "../../../ecs/definition/container-paths.ts";
 import { isBareFamily, shortName } from "../../../ecs/names.ts";
 import type { BeforeRelease } from "../before-release.ts";
 import type { ReleaseOptions } from "../code-deploy.ts";
-import type { ContainerPath } from "../container-paths.ts";
 import { withController } from "../fields/controller.ts";
 import { fieldsWithEffect, withAlternatives } from "../fields/index.ts";
 import { liveSpec, normalizeSpec } from "../fields/specs.ts";

@@ -1,12 +1,17 @@
 // With container paths in `managed_externally`, `task_definition` is a template for what runs. This is how that plans.
 
+import {
+  type ContainerPath,
+  followsTemplate,
+  isInContainer,
+  withRunningValues,
+} from "../../../ecs/definition/container-paths.ts";
 import type { Definition } from "../../../ecs/definition/definition.ts";
 import { describeChanges } from "../../../ecs/definition/differences.ts";
 import { isBareFamily, shortName } from "../../../ecs/names.ts";
 import { lines, listed, printable, quoted, suggestion } from "../../../framework/text.ts";
 import { type Diagnostic, warning } from "../../../terraform/diagnostic.ts";
 import { stringsOf, UNKNOWN, type ValueObject } from "../../../terraform/value.ts";
-import { type ContainerPath, followsTemplate, isInContainer, withRunningValues } from "../container-paths.ts";
 import type { LookupRequest, Lookups } from "../lookups.ts";
 import { type DesiredState, type Diff, subject } from "../plan/stages.ts";
 import { controllerOf, type Spec } from "../spec.ts";

@@ -1,9 +1,9 @@
 // A plan goes from its input to the desired state, and from there to a diff. Each stage adds to the one before.
 
+import type { ContainerPath } from "../../../ecs/definition/container-paths.ts";
 import type { TagPolicy } from "../../../ecs/tags.ts";
 import { quoted } from "../../../framework/text.ts";
 import type { Value, ValueObject } from "../../../terraform/value.ts";
-import type { ContainerPath } from "../container-paths.ts";
 import type { Lookups } from "../lookups.ts";
 import type { Controller, FieldName, Spec } from "../spec.ts";
 import type { PrivateState } from "../state/private-state.ts";

@@ -1,8 +1,8 @@
 // The entries of `managed_externally` that name a value inside a container, such as "containers.app.image".
 
 import type { ContainerDefinition } from "@aws-sdk/client-ecs";
-import type { Definition } from "../../ecs/definition/definition.ts";
-import { isSameDefinition } from "../../ecs/definition/normalize.ts";
+import type { Definition } from "./definition.ts";
+import { isSameDefinition } from "./normalize.ts";
 
 export interface ContainerPath {
   readonly text: string;
