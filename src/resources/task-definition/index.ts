@@ -4,6 +4,7 @@ import { defineResource } from "../../framework/resource.ts";
 import { describeTaskDefinition } from "./address.ts";
 import { applyCreate, applyDelete, applyUpdate } from "./deploy/apply.ts";
 import { preflight } from "./deploy/preflight.ts";
+import { announce } from "./plan/announce.ts";
 import { planTaskDefinition } from "./plan/plan.ts";
 import { importTaskDefinition, refresh } from "./read.ts";
 import { RESOURCE_TYPE, TASK_DEFINITION_SCHEMA } from "./schema.ts";
@@ -29,6 +30,7 @@ export const taskDefinitionResource = defineResource<Session, PrivateState>({
       region: isSet(config.region) ? undefined : await session.defaultRegion(),
       tags: session.tags,
     });
+    announce(session, plan, prior?.state);
     return {
       ...plan,
       diagnostics: [...plan.diagnostics, ...(await preflight(session, plan, config, prior?.state))],
