@@ -14,7 +14,7 @@ export interface Session {
   readonly tags: TagPolicy;
   /** What the provider block adds to every service's `managed_externally`. */
   readonly managedExternally: Value;
-  readonly preflight: "warn" | "error" | "off";
+  readonly preflight: "auto" | "warn" | "error" | "off";
   /** How many lines of a container's log may be quoted. With 0, no log is read. */
   readonly logLines: number;
   /** The settings that come from resources which do not exist yet. While there are any, AWS is not called. */

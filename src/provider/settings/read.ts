@@ -43,7 +43,7 @@ export function readSettings(config: ValueObject, env: NodeJS.ProcessEnv): Setti
       keyPrefixes: merged(ignored?.key_prefixes, env.TF_AWS_IGNORE_TAGS_KEY_PREFIXES),
     },
     managedExternally: config.managed_externally ?? null,
-    preflight: config.preflight === "error" || config.preflight === "off" ? config.preflight : "warn",
+    preflight: (["warn", "error", "off"] as const).find((mode) => mode === config.preflight) ?? "auto",
     logLines: numberOf(config.log_lines) ?? 20,
     unknown: Object.keys(config).filter(
       (name) => !NOT_FOR_CALLS.includes(name) && !(name in UNUSED_ATTRIBUTES) && !isWhollyKnown(config[name]),

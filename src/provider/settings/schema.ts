@@ -42,7 +42,7 @@ export const providerSchema: Schema = {
       managed_externally: optional(["set", "string"], "Adds to every service's `managed_externally`."),
       preflight: optional(
         "string",
-        'What a release does when its image, a secret or a log group is missing: "warn", the default, "error" or "off".',
+        `What a release does when something that it needs is missing. "auto", the default, stops the release of a service that has running tasks when an image or a load balancer's port is missing, and warns of the rest. "error" always stops, "warn" never does, and "off" checks nothing.`,
       ),
       log_lines: optional(
         "number",

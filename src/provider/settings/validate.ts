@@ -34,7 +34,7 @@ const PROVIDER: Rules = {
   https_proxy: PROXY,
   max_retries: ["a whole number, 0 or more", /^\d+$/],
   log_lines: ["a whole number from 0 to 1000", /^(\d{1,3}|1000)$/],
-  preflight: ['"warn", "error" or "off"', /^(warn|error|off)$/],
+  preflight: ['"auto", "warn", "error" or "off"', /^(auto|warn|error|off)$/],
   retry_mode: ['"standard" or "adaptive"', /^(standard|adaptive)$/],
   ec2_metadata_service_endpoint: URL_RULE,
   ec2_metadata_service_endpoint_mode: ['"IPv4" or "IPv6"', /^IPv[46]$/i],

@@ -22,7 +22,6 @@ import { specOf } from "./fields/specs.ts";
 import type { LookupRequest, Lookups } from "./lookups.ts";
 import { type DesiredState, subject } from "./plan/stages.ts";
 import { controllerOf, type Spec } from "./spec.ts";
-import type { PrivateState, SucceededStep } from "./state/private-state.ts";
 
 /** One block. */
 export interface Step {
@@ -35,23 +34,15 @@ export interface Step {
 export interface BeforeRelease {
   readonly steps: readonly Step[];
   readonly namePrefix: string | undefined;
-  /** Two forced deployments of one revision differ in these alone, and may well run different images. */
-  readonly triggers: Readonly<Record<string, string>>;
-  readonly succeeded: readonly SucceededStep[];
-  /** Whether the last apply's release is unfinished, so that its deployment is no proof of a later one. */
-  readonly isRetry: boolean;
 }
 
 /** RunTask's limit on the JSON of its overrides. */
 const LONGEST_OVERRIDES = 8192;
 
-export function beforeReleaseOf(values: ValueObject, privateState: PrivateState): BeforeRelease {
+export function beforeReleaseOf(values: ValueObject): BeforeRelease {
   return {
     steps: blocksOf(values.before_release).map(stepOf),
     namePrefix: stringOf(values.name_prefix),
-    triggers: values.force_new_deployment === true ? stringMapOf(values.triggers) : {},
-    succeeded: privateState.beforeRelease ?? [],
-    isRetry: privateState.rollout !== undefined,
   };
 }
 
@@ -139,9 +130,7 @@ export function announceSteps(
   if (!isSet(config.before_release)) return [];
   const count = isList(config.before_release) ? config.before_release.length : undefined;
   const tasks = count ? counted(count, "one-off task") : "its one-off tasks";
-  const detail =
-    `The apply first runs ${tasks} on the revision that it releases, and releases only after exit code 0. ` +
-    `One that has already succeeded for this release is not run again.${proviso}`;
+  const detail = `The apply first runs ${tasks} on the revision that it releases, and releases only after exit code 0.${proviso}`;
   return [
     warning(`${spec.name ? subject(spec) : "The new service"} will run before_release`, detail),
     // The same apply may give a bare family a revision that has the container.

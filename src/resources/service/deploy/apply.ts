@@ -79,7 +79,7 @@ export async function applyCreate(
   const spec = specOf(planned);
   const wait = waits(plan, "create");
   const { run, failure } = await perform(session, "create", planned, (run) =>
-    createService(run, spec, wait, beforeReleaseOf(planned, {})),
+    createService(run, spec, wait, beforeReleaseOf(planned)),
   );
   const { service, rollout } = run;
   const isPrefixed = isSet(plan.name_prefix);
@@ -94,7 +94,7 @@ export async function applyCreate(
   const { configured, configuredMembers } = intent;
   const fresh: Snapshot<PrivateState> = {
     state: {},
-    privateState: { configured, configuredMembers, rollout, createdWith, beforeRelease: run.succeededSteps },
+    privateState: { configured, configuredMembers, rollout, createdWith },
   };
   const { state, privateState } = observeApply(fresh, planned, service, session.tags);
   if (!failure) return applied(asPlanned(planned, state), privateState);
@@ -134,7 +134,7 @@ export async function applyUpdate(
     resumes: resume ? (privateState.rollout ?? privateState.unrecorded?.deployment ?? STEADY) : undefined,
     codeDeploy: releaseOptionsOf(planned),
     containerPaths: containerPaths(planned, session.managedExternally),
-    beforeRelease: beforeReleaseOf(planned, privateState),
+    beforeRelease: beforeReleaseOf(planned),
   };
   const { run, failure } = await perform(session, "update", planned, (run, lookupCache) =>
     updateService(run, { ...job, lookupCache }),
@@ -142,13 +142,7 @@ export async function applyUpdate(
   const { service, rollout, redeployed } = run;
   if (!service) return applied(prior, privateState, failure && asError(failure));
 
-  const beforeRelease = run.succeededSteps ?? privateState.beforeRelease;
-  const observed = observeApply(
-    { state: prior, privateState: { ...privateState, beforeRelease } },
-    planned,
-    service,
-    session.tags,
-  );
+  const observed = observeApply({ state: prior, privateState }, planned, service, session.tags);
   if (!failure) return applied(asPlanned(planned, observed.state), { ...observed.privateState, ...done });
 
   const hasFailed = failure.kind === "deployment failed" || failure.kind === "superseded";

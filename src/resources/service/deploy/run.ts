@@ -38,8 +38,6 @@ export class Run {
   readonly warnings: string[] = [];
   /** What was done for the release beside the service, such as a registration, in sentences for a failure. */
   readonly preparations: string[] = [];
-  /** The `before_release` steps that have succeeded for this release, once it has come to them. */
-  succeededSteps: PrivateState["beforeRelease"];
   /** What a failure has revealed, for the next plan. */
   learned: PrivateState | undefined;
   /** The task set of each CodeDeploy deployment that was seen. A failed one is gone before its tasks are explained. */

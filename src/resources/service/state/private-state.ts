@@ -1,4 +1,5 @@
 // The keys here are a released format. A new one is optional, and none is ever renamed.
+// `beforeRelease`, which 0.2 wrote, is no longer read, and must not be given another meaning.
 
 import type { LaunchType } from "@aws-sdk/client-ecs";
 import * as v from "valibot";
@@ -53,14 +54,6 @@ const unrecordedChange = v.object({
   replaced: v.optional(v.string()),
 });
 
-/** A `before_release` step that has succeeded. ECS forgets a stopped task after an hour. */
-const succeededStep = v.object({
-  /** A hash of the release and the step. */
-  key: v.string(),
-  /** When its task was created, by ECS's clock. */
-  at: v.number(),
-});
-
 /** What the last apply set, of the fields and members that are otherwise kept as they are. Missing before it. */
 const configured = { configured: recorded(fieldNames), configuredMembers: recorded(strings) };
 
@@ -94,7 +87,6 @@ const schema = v.object({
   rollout: recorded(rollout),
   /** Kept until the service is steady, since the refresh that finds it also brings state up to date. */
   unrecorded: recorded(unrecordedChange),
-  beforeRelease: recorded(v.pipe(v.array(succeededStep), v.readonly())),
   intent: recorded(intent),
 });
 
@@ -102,7 +94,6 @@ export type EcsRollout = v.InferOutput<typeof ecsRollout>;
 export type CodeDeployRollout = v.InferOutput<typeof codeDeployRollout>;
 export type Rollout = v.InferOutput<typeof rollout>;
 export type UnrecordedChange = v.InferOutput<typeof unrecordedChange>;
-export type SucceededStep = v.InferOutput<typeof succeededStep>;
 export type Intent = v.InferOutput<typeof intent>;
 export type PrivateState = v.InferOutput<typeof schema>;
 

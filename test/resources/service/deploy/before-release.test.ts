@@ -107,35 +107,28 @@ for (const [controller, base] of Object.entries({ ECS: waited, CODE_DEPLOY: blue
   }
 
   released(
-    "a success is not repeated after a refused release, even hours later",
-    async ({ core, on, sim, runs, pass }) => {
+    "it runs again after a refused release, whose tag may have moved",
+    async ({ core, on, sim, runs }) => {
       const next = on("shop:v2");
       sim.inject({ kind: "deny", operation: RELEASE });
-      assert.match(
-        await core.fails(next),
-        /before_release has succeeded, and a retry of this release does not run it again.*\n\nAllow [^\n]* run again\.$/s,
-      );
-      pass();
+      await core.fails(next);
       await core.apply(next);
-      assert.deepEqual(runs(), ["shop:2: 0"]);
+      assert.deepEqual(runs(), ["shop:2: 0", "shop:2: 0"]);
     },
   );
 
-  released(
-    "a success is not repeated after a deployment that failed",
-    async ({ core, on, sim, runs, pass }) => {
-      const guard = controller === "ECS" && {
-        deployment_circuit_breaker: [{ enable: true, rollback: false }],
-      };
-      const next = { ...on("shop:crash"), ...guard };
-      sim.setCommand("db:migrate", {});
-      await core.fails(next);
-      pass();
-      sim.setImage("shop:crash", "healthy");
-      await core.apply(next);
-      assert.deepEqual(runs(), ["shop:2: 0"]);
-    },
-  );
+  released("it runs again after a deployment that failed", async ({ core, on, sim, runs, pass }) => {
+    const guard = controller === "ECS" && {
+      deployment_circuit_breaker: [{ enable: true, rollback: false }],
+    };
+    const next = { ...on("shop:crash"), ...guard };
+    sim.setCommand("db:migrate", {});
+    await core.fails(next);
+    pass();
+    sim.setImage("shop:crash", "healthy");
+    await core.apply(next);
+    assert.deepEqual(runs(), ["shop:2: 0", "shop:2: 0"]);
+  });
 
   released(
     "an interrupted deployment is resumed without it, though no state was saved",
@@ -239,22 +232,19 @@ created("a create that it fails leaves no service", async ({ core, on, ecs }) =>
 });
 
 for (const name of [{}, { name: null, name_prefix: "web-" }]) {
-  created(
-    `a refused create does not repeat it, and a new service does: ${JSON.stringify(name)}`,
-    async ({ core, on, sim, runs }) => {
-      const config = { ...on("shop:v1"), ...name };
-      await core.apply(config);
-      await core.apply(null);
-      sim.inject({ kind: "deny", operation: "CreateService" });
-      await core.fails(config);
-      assert.equal(runs().length, 2);
-      await core.apply(config);
-      assert.equal(runs().length, 2);
-    },
-  );
+  created(`each attempt at a create runs it: ${JSON.stringify(name)}`, async ({ core, on, sim, runs }) => {
+    const config = { ...on("shop:v1"), ...name };
+    await core.apply(config);
+    await core.apply(null);
+    sim.inject({ kind: "deny", operation: "CreateService" });
+    await core.fails(config);
+    assert.equal(runs().length, 2);
+    await core.apply(config);
+    assert.equal(runs().length, 3);
+  });
 }
 
-created("steps run in order, and a retry begins at the one that failed", async ({ core, on, sim }) => {
+created("steps run in order, and a retry begins at the first", async ({ core, on, sim }) => {
   const config = on("shop:v1", MIGRATE, { command: ["seed"] }, MIGRATE);
   sim.setCommand("seed", { exitCode: 1 });
   assert.match(await core.fails(config), /before_release 2 of 3 of service "web" failed/);
@@ -262,7 +252,7 @@ created("steps run in order, and a retry begins at the one that failed", async (
   await core.apply(config);
   assert.deepEqual(
     sim.standaloneTasks().map(({ command }) => command.at(-1)),
-    ["db:migrate", "seed", "seed", "db:migrate"],
+    ["db:migrate", "seed", "db:migrate", "seed", "db:migrate"],
   );
 });
 
@@ -407,24 +397,15 @@ created("the last line, which arrives after the task has stopped, shows too", as
   }
 });
 
-for (const apply of ["this apply", "the next"]) {
-  created(`an exit code that shows late is waited for, by ${apply}`, async (world) => {
-    const { core, on, sim, runs, whileItRuns, pass, now } = world;
-    const config = on("shop:v1");
-    if (apply === "the next") {
-      sim.setCommand("db:migrate", { durationMs: 5000 });
-      whileItRuns(() => core.kill());
-      await core.fails(config);
-      pass(6000);
-    }
-    function DescribeTasks({ tasks }) {
-      const [{ stoppedAt = Infinity }] = sim.standaloneTasks();
-      if (now() < stoppedAt + 5000) for (const task of tasks) task.containers[0].exitCode = undefined;
-    }
-    await withReplies(world, { DescribeTasks }, () => core.apply(config));
-    assert.deepEqual(runs(), ["shop:1: 0"]);
-  });
-}
+created("an exit code that shows late is waited for", async (world) => {
+  const { core, on, sim, runs, now } = world;
+  function DescribeTasks({ tasks }) {
+    const [{ stoppedAt = Infinity }] = sim.standaloneTasks();
+    if (now() < stoppedAt + 5000) for (const task of tasks) task.containers[0].exitCode = undefined;
+  }
+  await withReplies(world, { DescribeTasks }, () => core.apply(on("shop:v1")));
+  assert.deepEqual(runs(), ["shop:1: 0"]);
+});
 
 created("a task that no list shows yet is waited for, by another release too", async (world) => {
   const { core, on, sim, runs, whileItRuns } = world;
@@ -442,7 +423,7 @@ created("a task that no read shows is not said to have failed", async (world) =>
   assert.match(error, /its outcome is not known.*No service was created.*which may run it again\.$/s);
 });
 
-created("a later step that fails while the next apply follows it fails that apply", async (world) => {
+created("a later step that still runs is waited for, and excuses no step", async (world) => {
   const { core, on, sim, runs } = world;
   const config = on("shop:v1", MIGRATE, { command: ["seed"] });
   sim.setCommand("seed", { durationMs: 5000, exitCode: 1 });
@@ -450,7 +431,7 @@ created("a later step that fails while the next apply follows it fails that appl
   sim.inject({ kind: "observe", operation: "DescribeTasks", when, onHit: () => core.kill() });
   await core.fails(config);
   assert.match(await core.fails(config), /before_release 2 of 2 of service "web" failed/);
-  assert.deepEqual(runs(), ["shop:1: 0", "shop:1: 1"]);
+  assert.deepEqual(runs(), ["shop:1: 0", "shop:1: 1", "shop:1: 0", "shop:1: 1"]);
 });
 
 const inTools = ({ pipeline }: ReturnType<typeof cast>, image: string) => ({

@@ -118,7 +118,7 @@ async function stopTask(run: Run, task: string, reason: string): Promise<void> {
 function leftRunning({ aws, address }: Run, arn: string, isStopping: boolean): string {
   const fate = isStopping
     ? "was to be stopped, and was not seen to end. The next apply waits for its end. To stop it now:"
-    : "had not ended, and was left to finish. The next apply follows it, and does not repeat a success. To stop it instead:";
+    : "had not ended, and was left to finish. The next apply waits for it if it is still running. To stop it instead:";
   return (
     `The before_release task ${shortName(arn)} ${fate}` +
     `\n  aws ecs stop-task --region ${aws.region} --cluster ${address.cluster} --task ${shortName(arn)}`

@@ -19,17 +19,13 @@ export function startedBy(nameOrPrefix: string): string {
 export interface Marks {
   readonly release: string;
   readonly step: string;
-  /** Before a create, what `name_prefix` added to the new service's name, or "". */
-  readonly creates?: string;
 }
 
-export function groupOf({ release, step, creates }: Marks): string {
-  return ["before-release", release, step, ...(creates === undefined ? [] : [`new${creates}`])].join(":");
-}
+export const groupOf = ({ release, step }: Marks): string => `before-release:${release}:${step}`;
 
 export function marksOf({ group = "" }: Task): Marks {
-  const [, release = "", step = "", creates] = group.split(":");
-  return { release, step, creates: creates?.slice("new".length) };
+  const [, release = "", step = ""] = group.split(":");
+  return { release, step };
 }
 
 export const keyOf = ({ release, step }: Marks): string => `${release}:${step}`;

@@ -1,4 +1,4 @@
-// Runs the `before_release` blocks of one release: each to its end, never two at once, and none again that has succeeded.
+// Runs the `before_release` blocks of one release: each to its end, and never two at once.
 
 import type { RunTaskRequest, Task } from "@aws-sdk/client-ecs";
 import { OperationError } from "../../../../aws/operation-error.ts";
@@ -14,11 +14,10 @@ import { describeRunning } from "../evidence.ts";
 import { describe } from "../locate.ts";
 import type { Run } from "../run.ts";
 import { type Followed, followTask, timedOut } from "./follow.ts";
-import { earlierSuccess } from "./history.ts";
 import { digest, groupOf, keyOf, type Marks, marksOf, startedBy } from "./marks.ts";
 import { baseRequest } from "./request.ts";
 import { startTask } from "./start.ts";
-import { createdAt, findTasks, hasStopped, hasSucceeded, lacksExitCode } from "./tasks.ts";
+import { createdAt, findTasks, hasStopped, hasSucceeded } from "./tasks.ts";
 
 const FIX_IT = "Fix the cause and apply again, which runs it again.";
 
@@ -39,7 +38,7 @@ export async function runBeforeRelease(
   const base = await baseRequest(run, arn, spec);
   try {
     const jobs = jobsOf(run, beforeRelease, definitionOf(description), base);
-    const runner = new Runner(run, beforeRelease, jobs);
+    const runner = new Runner(run, jobs);
     for (const job of jobs) await runner.complete(job);
     return arn;
   } catch (thrown) {
@@ -54,12 +53,11 @@ export async function runBeforeRelease(
 
 function jobsOf(
   run: Run,
-  { steps, triggers, namePrefix }: BeforeRelease,
+  { steps, namePrefix }: BeforeRelease,
   definition: Definition,
   base: RunTaskRequest,
 ): Job[] {
-  const release = digest([normalDefinition(definition), triggers], 16);
-  const creates = run.service ? undefined : run.address.name.slice((namePrefix ?? run.address.name).length);
+  const release = digest(normalDefinition(definition), 16);
   const digests: string[] = [];
   return steps.map((step, index) => {
     const container = requireContainer(run, step, definition);
@@ -69,7 +67,6 @@ function jobsOf(
     const marks = {
       release,
       step: `${digests[index]}-${digests.filter((each) => each === digests[index]).length}`,
-      creates,
     };
     return {
       label: steps.length > 1 ? `before_release ${index + 1} of ${steps.length}` : "before_release",
@@ -95,48 +92,28 @@ function requireContainer(run: Run, step: Step, definition: Definition): string 
 class Runner {
   /** By ARN. Lists lag, so what this apply has seen of a task stands until a read shows its end. */
   readonly #tasks = new Map<string | undefined, Task>();
-  readonly #followed = new Set<string | undefined>();
-  /** The task that this apply has seen fail, which may be an earlier apply's and end before its step has its turn. */
-  readonly #failed = new Map<Job, Task>();
 
   constructor(
     private readonly run: Run,
-    private readonly beforeRelease: BeforeRelease,
     private readonly jobs: readonly Job[],
-  ) {
-    run.succeededSteps = beforeRelease.succeeded.filter(({ key }) =>
-      jobs.some(({ marks }) => keyOf(marks) === key),
-    );
-  }
+  ) {}
 
   async complete(job: Job): Promise<void> {
     const { run } = this;
     for (;;) {
-      const failed = this.#failed.get(job);
-      if (failed) throw await this.#failure(job, failed);
       await this.#findNew(job);
       const tasks = [...this.#tasks.values()];
-      const unfinished = tasks.find((task) => !hasStopped(task) || this.#mayHaveSucceeded(task));
-      const at =
-        !unfinished && (await earlierSuccess(run, this.beforeRelease, tasks, job.marks, job.container));
-      if (typeof at === "number") return this.#record(job, at, "has already succeeded for this release");
-
+      const unfinished = tasks.find((task) => !hasStopped(task));
       const first = unfinished ?? (await this.#start(job, tasks));
       const startedAt = unfinished ? undefined : run.clock.now();
       const task = await followTask(run, first, (seen) => this.#jobOf(seen), startedAt);
       this.#tasks.set(task.taskArn, task);
-      this.#followed.add(task.taskArn);
       const owner = this.#jobOf(task);
       // One that was ending when we came is an earlier attempt, and the next round judges it as such.
-      if (unfinished?.desiredStatus === "STOPPED" || !owner) continue;
-      if (!hasSucceeded(task, owner.container)) this.#failed.set(owner, task);
-      else if (owner === job) return this.#record(job, createdAt(task), "succeeded");
+      if (unfinished?.desiredStatus === "STOPPED" || owner !== job) continue;
+      if (!hasSucceeded(task, job.container)) throw await this.#failure(job, task);
+      return run.progress.say(`${job.label} succeeded`);
     }
-  }
-
-  #mayHaveSucceeded(task: Task): boolean {
-    const job = this.#jobOf(task);
-    return !!job && !this.#followed.has(task.taskArn) && lacksExitCode(task, job.container);
   }
 
   #jobOf(task: Task): Job | undefined {
@@ -157,14 +134,6 @@ class Runner {
     const previous = tasks.toSorted((a, b) => createdAt(a) - createdAt(b)).at(-1)?.taskArn;
     const token = digest([job.request.startedBy, previous ?? ""], 64);
     return startTask(this.run, job.request, token, tasks, () => this.#findNew(job));
-  }
-
-  #record({ label, marks }: Job, at: number, outcome: string): void {
-    const { run } = this;
-    const key = keyOf(marks);
-    run.succeededSteps = [...(run.succeededSteps ?? []).filter((step) => step.key !== key), { key, at }];
-    run.progress.say(`${label} ${outcome}`);
-    run.preparations.push(`${label} has succeeded, and a retry of this release does not run it again.`);
   }
 
   async #failure({ label, container, timeout }: Job, task: Task): Promise<OperationError> {
