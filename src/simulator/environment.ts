@@ -21,7 +21,7 @@ export interface CommandBehaviour {
   readonly durationMs?: number;
   /** Lines for the log, spread over the duration. */
   readonly output?: readonly string[];
-  /** The exit code after SIGTERM: 143 unless given. */
+  /** The exit code after SIGTERM: 0 unless given. */
   readonly exitCodeOnStop?: number;
 }
 
@@ -43,6 +43,8 @@ export interface Environment {
   readonly outputs: Map<string, readonly string[]>;
   /** Newest first. */
   readonly commands: { readonly match: string | RegExp; readonly behaviour: CommandBehaviour }[];
+  /** The number of container instances, by cluster name. */
+  readonly instances: Map<string, number>;
   /** RunTask finds no capacity while calls remain and the time has not come. */
   shortage: { calls: number; readonly until: number; readonly reason?: string };
 }

@@ -86,6 +86,8 @@ export interface Simulator {
   setCommand(match: string | RegExp, behaviour: CommandBehaviour): void;
   /** Makes RunTask answer with `failures` and no task. */
   setCapacityShortage(shortage: CapacityShortage): void;
+  /** Gives a cluster, which need not exist yet, this many container instances. Until then it has enough. */
+  setInstances(cluster: string, count: number): void;
   /** Every task that RunTask has started, oldest first, even those that ECS has forgotten. */
   standaloneTasks(): StandaloneTaskSummary[];
   /** Puts an image in ECR and returns its digest. With platforms, such as `linux/arm64`, it is an index. */
@@ -112,6 +114,7 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     drainTimes: new Map(),
     outputs: new Map(),
     commands: [],
+    instances: new Map(),
     shortage: { calls: 0, until: 0 },
   };
   const regions = new Regions(environment);
@@ -149,6 +152,9 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     },
     setCapacityShortage({ calls = Number.POSITIVE_INFINITY, ms = Number.POSITIVE_INFINITY, reason }) {
       environment.shortage = { calls, until: environment.now() + ms, reason };
+    },
+    setInstances(cluster, count) {
+      regions.changeSurroundings(() => environment.instances.set(cluster, count));
     },
     standaloneTasks: () =>
       regions

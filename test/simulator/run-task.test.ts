@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ECS } from "@aws-sdk/client-ecs";
 import { hour, minute, network, refuses, step } from "./support.ts";
-import { exitCodes, jobWorld, withCommand } from "./tasks-support.ts";
+import { ecrImage, exitCodes, jobWorld, withCommand } from "./tasks-support.ts";
 
 const migrate = withCommand("bin/rails", "db:migrate");
 
@@ -10,10 +10,8 @@ test("a task is missing at first, goes through every state, and is forgotten an 
   const { run, describe, task, trace, pass } = await jobWorld(t);
   const arn = run(migrate);
   const status = () => describe(arn).tasks?.[0]?.lastStatus ?? describe(arn).failures?.[0]?.reason;
-  assert.deepEqual(trace(status, 6 * step), [
-    ...["MISSING", "PROVISIONING", "PENDING", "ACTIVATING", "RUNNING"],
-    ...["DEACTIVATING", "STOPPING", "DEPROVISIONING", "STOPPED"],
-  ]);
+  const states = ["MISSING", "PROVISIONING", "PENDING", "RUNNING", "DEPROVISIONING", "STOPPED"];
+  assert.deepEqual(trace(status, 6 * step), states);
   assert.equal(task(arn).stopCode, "EssentialContainerExited");
   assert.deepEqual(exitCodes(task(arn)), { app: 0 });
   pass(hour - step);
@@ -75,18 +73,19 @@ test("RunTask refuses what ECS refuses, and starts nothing", async (t) => {
   ];
   for (const [request, message] of cases) refuses(() => runTask(request), message);
   sim.call("DeregisterTaskDefinition", { taskDefinition: "job:1" });
-  refuses(() => runTask({ taskDefinition: "job:1" }), /inactive/, "ClientException");
+  refuses(() => runTask({ taskDefinition: "job:1" }), /inactive/, "InvalidParameterException");
   assert.deepEqual(sim.standaloneTasks(), []);
 });
 
-test("a token repeats its reply until an hour after the task stops, and for a day at most", async (t) => {
+test("a token shows its task as it is now, until an hour after the task stops, and for a day at most", async (t) => {
   const { sim, run, runTask, pass } = await jobWorld(t);
   const request = { ...migrate, clientToken: "one" };
-  const first = runTask(request);
+  const first = run(request);
   pass(hour);
-  assert.deepEqual(runTask(request), first);
+  const { taskArn, lastStatus } = runTask(request).tasks?.[0] ?? {};
+  assert.deepEqual([taskArn, lastStatus], [first, "STOPPED"]);
   pass(minute);
-  assert.notEqual(run(request), first.tasks?.[0]?.taskArn);
+  assert.notEqual(run(request), first);
 
   const endless = run({ clientToken: "two" });
   pass(24 * hour);
@@ -113,6 +112,57 @@ test("a token with other parameters is a conflict that names the task", async (t
     }),
     { name: "ConflictException", resourceIds: [arn] },
   );
+});
+
+test("a repeat whose revision has been deregistered is refused, though its task runs on", async (t) => {
+  const { sim, run, task, pass } = await jobWorld(t);
+  const request = { taskDefinition: "job:1", clientToken: "one" };
+  const arn = run(request);
+  sim.call("DeregisterTaskDefinition", { taskDefinition: "job:1" });
+  refuses(() => run(request), /inactive/, "InvalidParameterException");
+  pass(minute);
+  assert.equal(task(arn).lastStatus, "RUNNING");
+});
+
+test("a cluster with no instances refuses a task, keeps no token, and holds a service back", async (t) => {
+  const { sim, run, pass } = await jobWorld(t);
+  sim.setInstances("main", 0);
+  const request = { launchType: "EC2", clientToken: "one" } as const;
+  refuses(() => run(request), /^No Container Instances were found in your cluster\.$/);
+  run({ launchType: "FARGATE" });
+  sim.call("CreateService", {
+    cluster: "main",
+    serviceName: "web",
+    taskDefinition: "bridge",
+    desiredCount: 1,
+  });
+  const service = () => sim.call("DescribeServices", { cluster: "main", services: ["web"] }).services?.[0];
+  pass(minute);
+  assert.match(service()?.events?.[0]?.message ?? "", /Reason: No Container Instances/);
+
+  sim.setInstances("main", 1);
+  run(request);
+  pass(minute);
+  assert.equal(service()?.runningCount, 1);
+});
+
+test("a fixed host port needs an instance on which no other task has it", async (t) => {
+  const { sim, pass } = await jobWorld(t);
+  for (const [family, hostPort] of [["fixed", 80] as const, ["dynamic", 0] as const]) {
+    const app = { name: "app", image: "app:1", memory: 64, portMappings: [{ containerPort: 80, hostPort }] };
+    sim.call("RegisterTaskDefinition", { family, containerDefinitions: [app] });
+  }
+  sim.setInstances("main", 2);
+  sim.call("CreateService", {
+    cluster: "main",
+    serviceName: "web",
+    taskDefinition: "fixed",
+    desiredCount: 1,
+  });
+  pass(minute);
+  const reason = (taskDefinition: string) =>
+    sim.call("RunTask", { cluster: "main", taskDefinition }).failures?.[0]?.reason;
+  assert.deepEqual(["fixed", "fixed", "dynamic"].map(reason), [undefined, "RESOURCE:PORTS", undefined]);
 });
 
 test("a lack of capacity is a reply with failures, which uses up its token", async (t) => {
@@ -153,7 +203,32 @@ test("sidecars are stopped with the task, and killed if they linger", async (t) 
   const { sim, define, outcome } = await jobWorld(t);
   define({}, { name: "proxy", image: "proxy:1" }, { name: "agent", image: "agent:1", stopTimeout: 5 });
   sim.setDrainTime("agent:1", hour);
-  assert.deepEqual(exitCodes(outcome()), { app: 0, proxy: 143, agent: 137 });
+  assert.deepEqual(exitCodes(outcome()), { app: 0, proxy: 0, agent: 137 });
+});
+
+test("when an essential sidecar dies, the command that it cuts short exits with 0", async (t) => {
+  const { sim, define, outcome } = await jobWorld(t);
+  define({}, { name: "proxy", image: "proxy:1", command: ["tunnel"] });
+  sim.setCommand("migrate", { durationMs: hour });
+  sim.setCommand("tunnel", { durationMs: 3 * step, exitCode: 1 });
+  const task = outcome();
+  assert.deepEqual([task.stopCode, exitCodes(task)], ["EssentialContainerExited", { app: 0, proxy: 1 }]);
+  assert.equal(Number(task.executionStoppedAt) - Number(task.startedAt), 3 * step);
+});
+
+test("a container has the digest that its tag had when it was pulled, even if it never started", async (t) => {
+  const { sim, define, outcome, task } = await jobWorld(t);
+  const image = ecrImage("job:1");
+  const digest = sim.pushImage(image);
+  const init = { name: "init", image: "crash", essential: false };
+  define({ image, dependsOn: [{ containerName: "init", condition: "SUCCESS" }] }, init);
+  const { taskArn = "" } = outcome();
+  assert.notEqual(sim.pushImage(image, ["linux/amd64"]), digest);
+  const app = task(taskArn).containers?.[0];
+  assert.deepEqual([app?.imageDigest, typeof app?.runtimeId, app?.exitCode], [digest, "string", undefined]);
+
+  define({ image: "missing" });
+  assert.equal(outcome().containers?.[0]?.imageDigest, undefined);
 });
 
 test("a container that is not essential, or that restarts, leaves the task running", async (t) => {
@@ -180,18 +255,22 @@ test("a crash of a container that is not essential matters only if another waits
   assert.deepEqual([task.stopCode, exitCodes(task)], ["TaskFailedToStart", { app: undefined, init: 1 }]);
 });
 
-test("StopTask gives its reason, deletes the tags, and cuts the command short", async (t) => {
+test("StopTask gives its reason, leaves the tags out of its own reply, and cuts the command short", async (t) => {
   const { sim, run, task, lines, pass } = await jobWorld(t);
-  sim.setCommand(/^bin/, { durationMs: hour, output: ["begun", "ended"], exitCodeOnStop: 0 });
+  sim.setCommand(/^bin/, { durationMs: hour, output: ["begun", "ended"] });
   const arn = run({ ...migrate, tags: [{ key: "a", value: "b" }] });
   pass(minute);
   refuses(() => sim.call("DeleteCluster", { cluster: "main" }), /Tasks/, "ClusterContainsTasksException");
   const unborn = run(migrate);
-  for (const task of [arn, unborn]) sim.call("StopTask", { cluster: "main", task, reason: "Too slow" });
-  assert.deepEqual([task(arn).lastStatus, task(arn).desiredStatus], ["DEACTIVATING", "STOPPED"]);
+  for (const task of [arn, unborn])
+    assert.deepEqual(sim.call("StopTask", { cluster: "main", task, reason: "Too slow" }).task?.tags, []);
+  assert.deepEqual([task(arn).lastStatus, task(arn).desiredStatus], ["RUNNING", "STOPPED"]);
   pass(hour - minute);
   const { stopCode, stoppedReason, tags } = task(arn);
-  assert.deepEqual([stopCode, stoppedReason, tags], ["UserInitiated", "Too slow", []]);
+  assert.deepEqual(
+    [stopCode, stoppedReason, tags],
+    ["UserInitiated", "Too slow", [{ key: "a", value: "b" }]],
+  );
   assert.deepEqual([exitCodes(task(arn)), exitCodes(task(unborn))], [{ app: 0 }, { app: undefined }]);
   assert.deepEqual(lines(arn), ["begun"]);
 });
@@ -204,7 +283,7 @@ test("a command's output is spread over its duration, and its last line comes af
   pass(2 * step);
   assert.deepEqual(
     trace(() => `${task(arn).stoppedAt ? "stopped" : "running"} ${lines(arn)}`),
-    ["running a", "running a,b", "stopped a,b", "stopped a,b,c"],
+    ["running ", "running a", "running a,b", "stopped a,b", "stopped a,b,c"],
   );
   assert.deepEqual(exitCodes(task(arn)), { app: 3 });
 });

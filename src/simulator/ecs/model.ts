@@ -140,6 +140,8 @@ export interface TaskGroup {
   pace: "hold" | "beside" | "replace";
   rolloutState?: Ecs.DeploymentRolloutState;
   rolloutStateReason?: string;
+  /** Those of its first task that ran. */
+  digests?: Digests;
   failedTasks: number;
   failedLaunches: number;
   nextLaunchAt: number;
@@ -149,13 +151,20 @@ export interface TaskGroup {
   readonly tags: Tags;
 }
 
+/** The digest of each container's image, by container name. */
+export type Digests = ReadonlyMap<string | undefined, string>;
+
 export interface BaseTask {
   readonly id: string;
   readonly createdAt: number;
   readonly capacityProvider?: string;
   readonly enableExecuteCommand: boolean;
-  tags: Ecs.Tag[];
+  readonly tags: Ecs.Tag[];
+  /** Absent until the task has tried to pull its images. */
+  digests?: Digests;
   startedAt?: number;
+  /** When an essential container exited, or the task failed to start. */
+  executionStoppedAt?: number;
   stoppedAt?: number;
   stop?: TaskStop;
 }
@@ -177,16 +186,10 @@ export interface StandaloneTask extends BaseTask {
   readonly revision: Revision;
   readonly request: Ecs.RunTaskRequest;
   readonly timeline: Timeline;
-  status:
-    | "PROVISIONING"
-    | "PENDING"
-    | "ACTIVATING"
-    | "RUNNING"
-    | "DEACTIVATING"
-    | "STOPPING"
-    | "DEPROVISIONING"
-    | "STOPPED";
+  status: "PROVISIONING" | "PENDING" | "RUNNING" | "DEPROVISIONING" | "STOPPED";
   stoppingAt?: number;
+  /** Whether its containers have been sent SIGTERM. The task reads as RUNNING until they have exited. */
+  isSignalled: boolean;
   /** By container name. */
   readonly exits: Map<string | undefined, ContainerExit>;
 }
@@ -195,8 +198,8 @@ export interface StandaloneTask extends BaseTask {
 export interface Run {
   readonly at: number;
   readonly request: Ecs.RunTaskRequest;
-  readonly response: Ecs.RunTaskResponse;
   readonly tasks: readonly StandaloneTask[];
+  readonly failures: Ecs.Failure[];
 }
 
 export interface ContainerExit {

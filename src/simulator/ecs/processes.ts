@@ -3,7 +3,6 @@ import { type CommandBehaviour, commandBehaviourOf } from "../environment.ts";
 import { crashOf, isAwaited } from "./failures.ts";
 import type { ContainerExit, StandaloneTask } from "./model.ts";
 
-const terminated = 143;
 const killed = 137;
 const forever = Number.POSITIVE_INFINITY;
 
@@ -53,7 +52,7 @@ export function processOf(task: StandaloneTask, container: Ecs.ContainerDefiniti
   const { stepMs, minuteMs, drainTimes } = task.region.environment;
   const seconds = (count: number) => (count * minuteMs) / 60;
   const course = courseOf(task, container);
-  const { exitCode = 0, reason, durationMs = 2 * stepMs, output = [], exitCodeOnStop = terminated } = course;
+  const { exitCode = 0, reason, durationMs = 2 * stepMs, output = [], exitCodeOnStop = 0 } = course;
 
   const { enabled, restartAttemptPeriod = 300, ignoredExitCodes = [] } = container.restartPolicy ?? {};
   const restarts =

@@ -4,11 +4,12 @@ import { checkLength, checkRange, invalid, Refusal } from "../errors.ts";
 import type { Region } from "../region.ts";
 import { infrastructure, initialCapacity, nextProvider } from "./capacity.ts";
 import { containersOf, hasImageThatIs } from "./failures.ts";
-import { getCluster } from "./lookup.ts";
+import { fixedHostPorts, instancesFor, noInstances } from "./instances.ts";
+import { allServices, findTaskDefinition, getCluster } from "./lookup.ts";
 import type { Cluster, Revision, Run } from "./model.ts";
 import { operation } from "./requests.ts";
 import { blankRevision, revise } from "./revision.ts";
-import { caughtUpTask, retentionMs, startStandaloneTask } from "./standalone-lifecycle.ts";
+import { caughtUpTask, retentionMs, standaloneTasksIn, startStandaloneTask } from "./standalone-lifecycle.ts";
 import { listTags, newTags } from "./tags.ts";
 import { standaloneTaskView, taskArn } from "./task-views.ts";
 
@@ -17,14 +18,18 @@ const maxTokenAgeMs = 24 * 3_600_000;
 
 export const RunTask = operation(Ecs.RunTaskCommand, (request, region) => {
   const cluster = getCluster(region, request.cluster);
-  const { clientToken } = request;
-  if (clientToken === undefined) return run(region, cluster, request).response;
+  const { clientToken, taskDefinition } = request;
+  if (!taskDefinition) invalid("TaskDefinition can not be blank.");
+  // This comes before the token, so a repeat learns nothing of the task that the first call started.
+  const status = findTaskDefinition(region, taskDefinition)?.description.status;
+  if (status && status !== "ACTIVE") invalid("TaskDefinition is inactive");
+  if (clientToken === undefined) return replyOf(run(region, cluster, request));
   if (!/^[!-~]{1,64}$/.test(clientToken))
     invalid("clientToken can have at most 64 ASCII characters in the range 33-126.");
 
   const earlier = cluster.runs.get(clientToken);
   if (earlier && holdsToken(earlier, region.now)) {
-    if (isDeepStrictEqual(earlier.request, request)) return earlier.response;
+    if (isDeepStrictEqual(earlier.request, request)) return replyOf(earlier);
     const resourceIds = earlier.tasks.map(({ id }) => taskArn(region, cluster, id));
     const message =
       "The RunTask request could not be processed due to conflicts. The provided clientToken is already " +
@@ -33,8 +38,16 @@ export const RunTask = operation(Ecs.RunTaskCommand, (request, region) => {
   }
   const latest = run(region, cluster, request);
   cluster.runs.set(clientToken, latest);
-  return latest.response;
+  return replyOf(latest);
 });
+
+/** A repeated call shows the tasks as they are now. */
+function replyOf({ tasks, failures }: Run): Ecs.RunTaskResponse {
+  return {
+    tasks: tasks.map((task) => ({ ...standaloneTaskView(caughtUpTask(task)), tags: task.tags })),
+    failures,
+  };
+}
 
 function holdsToken({ at, tasks }: Run, now: number): boolean {
   const endedAt = Math.max(at, ...tasks.map((task) => caughtUpTask(task).stoppedAt ?? now));
@@ -43,7 +56,6 @@ function holdsToken({ at, tasks }: Run, now: number): boolean {
 
 function run(region: Region, cluster: Cluster, request: Ecs.RunTaskRequest): Run {
   const { count = 1, taskDefinition, networkConfiguration, platformVersion } = request;
-  if (!taskDefinition) invalid("TaskDefinition can not be blank.");
   if (request.launchType === "MANAGED_INSTANCES")
     invalid("Managed Instances need a capacity provider strategy in place of a launch type.");
   const revision = revise(
@@ -55,18 +67,18 @@ function run(region: Region, cluster: Cluster, request: Ecs.RunTaskRequest): Run
   checkOverrides(request.overrides ?? {}, revision);
   const tags = tagsOf(request, revision, cluster);
 
-  const reason = placementFailure(region, revision);
+  const instances = instancesFor(region, cluster, revision);
+  if (instances === 0) invalid(noInstances);
+  const hasFreePorts =
+    instances === Number.POSITIVE_INFINITY || blockedInstances(region, cluster, revision) < instances;
+  const reason = hasFreePorts ? placementFailure(region, revision) : "RESOURCE:PORTS";
   const placed = new Map<string | undefined, number>();
   const tasks = Array.from({ length: reason ? 0 : count }, () => {
     const capacityProvider = nextProvider(revision.capacity.strategy ?? [], placed);
     placed.set(capacityProvider, (placed.get(capacityProvider) ?? 0) + 1);
     return startStandaloneTask({ region, cluster, revision, request, capacityProvider, tags });
   });
-  const response = {
-    tasks: tasks.map((task) => ({ ...standaloneTaskView(task), tags })),
-    failures: reason ? [{ reason }] : [],
-  };
-  return { at: region.now, request, tasks, response };
+  return { at: region.now, request, tasks, failures: reason ? [{ reason }] : [] };
 }
 
 function checkRequest(region: Region, request: Ecs.RunTaskRequest, revision: Revision): void {
@@ -107,6 +119,18 @@ function tagsOf(request: Ecs.RunTaskRequest, { taskDefinition }: Revision, clust
   const tags = new Map([...(propagated ?? []), ...newTags(request.tags)]);
   if (request.enableECSManagedTags) tags.set("aws:ecs:clusterName", cluster.name);
   return listTags(tags);
+}
+
+/** How many instances cannot take a task of this revision, since another has one of its host ports there. */
+function blockedInstances(region: Region, cluster: Cluster, revision: Revision): number {
+  const wanted = fixedHostPorts(revision);
+  const holders = [
+    ...allServices(cluster)
+      .flatMap(({ taskGroups }) => taskGroups)
+      .flatMap((group) => group.tasks.map(() => group)),
+    ...standaloneTasksIn(region, cluster).filter(({ status }) => status !== "STOPPED"),
+  ];
+  return holders.filter((task) => fixedHostPorts(task.revision).some((port) => wanted.includes(port))).length;
 }
 
 function placementFailure(region: Region, revision: Revision): string | undefined {

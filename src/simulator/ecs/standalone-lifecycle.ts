@@ -1,5 +1,6 @@
 import { type Script, Timeline, type Wait } from "../timeline.ts";
 import { openLog } from "./awslogs.ts";
+import { pullImages } from "./digests.ts";
 import {
   containersOf,
   crashFailure,
@@ -28,6 +29,7 @@ export function startStandaloneTask(launch: Launch): StandaloneTask {
     enableExecuteCommand: request.enableExecuteCommand ?? false,
     timeline: new Timeline(region.now, () => {}),
     status: "PROVISIONING",
+    isSignalled: false,
     exits: new Map(),
   };
   region.standaloneTasks.set(task.id, task);
@@ -69,13 +71,13 @@ function* live(task: StandaloneTask): Script {
     const containers = containersOf(task.revision);
     for (const container of containers) timeline.start(execute(task, processOf(task, container)));
     yield { until: () => task.stop !== undefined };
-    task.status = "DEACTIVATING";
     yield timeline.sleep(stepMs / 2);
-    task.status = "STOPPING";
+    task.isSignalled = true;
     timeline.changed();
     yield timeline.sleep(stepMs / 2);
     yield { until: () => task.exits.size === containers.length };
   }
+  task.executionStoppedAt ??= timeline.now;
   task.status = "DEPROVISIONING";
   yield timeline.sleep(stepMs / 2);
   task.status = "STOPPED";
@@ -90,25 +92,25 @@ function* prepare(task: StandaloneTask): Script {
   task.status = "PENDING";
   yield unlessStopped(task, stepMs / 2);
   yield { until: () => task.stop !== undefined || !hasImageThatIs("stuck", region, revision) };
+  if (task.stop) return;
 
+  const refusal = startFailure(region, revision, timeline.now);
+  task.digests = pullImages(region, revision, refusal);
   const dependencies = containersOf(revision).filter(({ essential }) => essential === false);
-  const failure =
-    startFailure(region, revision, timeline.now) ?? crashFailure(region, revision, dependencies);
-  if (failure && !task.stop) {
+  const failure = refusal ?? crashFailure(region, revision, dependencies);
+  if (failure) {
     writeStartOutput(region, task.id, revision, timeline.now, failure);
     stopStandaloneTask(task, failure);
   }
-  if (task.stop) return;
-  task.status = "ACTIVATING";
   yield unlessStopped(task, stepMs / 2);
 }
 
-/** One container. It runs until it exits by itself or the task, on reaching STOPPING, sends it SIGTERM. */
+/** One container. It runs until it exits by itself or the task sends it SIGTERM. */
 function* execute(task: StandaloneTask, { container, output, durationMs, exit, onStop }: Process): Script {
   const { timeline, region, startedAt = 0 } = task;
   const { stepMs } = region.environment;
   const write = openLog(region, task.id, container, timeline.now);
-  const isSignalled = () => task.status === "STOPPING";
+  const isSignalled = () => task.isSignalled;
   const reach = (offset: number): Wait => ({ deadline: startedAt + offset, until: isSignalled });
   const ends = Number.isFinite(durationMs);
 
@@ -117,8 +119,8 @@ function* execute(task: StandaloneTask, { container, output, durationMs, exit, o
     const offset = ends ? (durationMs * index) / Math.max(output.length - 1, 1) : stepMs * index;
     yield reach(isLast ? durationMs : offset);
     if (isSignalled()) break;
-    // A step and a half lead from an exit to STOPPED, and the last line arrives a step after that.
-    write(line, timeline.now, timeline.now + (isLast ? 2.5 * stepMs : 0));
+    // Every line is late. A step and a half lead from an exit to STOPPED, and the last arrives a step after that.
+    write(line, timeline.now, timeline.now + (isLast ? 2.5 : 0.5) * stepMs);
   }
   yield reach(durationMs);
 
@@ -129,4 +131,5 @@ function* execute(task: StandaloneTask, { container, output, durationMs, exit, o
     yield timeline.sleep(onStop.afterMs);
     task.exits.set(container.name, { exitCode: onStop.exitCode });
   }
+  if (container.essential !== false) task.executionStoppedAt ??= timeline.now;
 }

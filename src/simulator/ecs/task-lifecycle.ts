@@ -2,7 +2,9 @@ import type * as Ecs from "@aws-sdk/client-ecs";
 import { behaviourOf } from "../environment.ts";
 import { hostPortOf, instanceOf } from "./addresses.ts";
 import { nextProvider } from "./capacity.ts";
+import { pullImages } from "./digests.ts";
 import { containersOf, crashFailure, hasImageThatIs, startFailure, writeStartOutput } from "./failures.ts";
+import { instancesFor, noInstances } from "./instances.ts";
 import type { Service, Task, TaskGroup, TaskStop } from "./model.ts";
 import { listTags } from "./tags.ts";
 import { addEvent, tasksIn } from "./task-group.ts";
@@ -52,11 +54,10 @@ export function launchTasks(group: TaskGroup, count: number): void {
   }
   timeline.changed();
   group.updatedAt = timeline.now;
-  if (hasImageThatIs("unplaceable", service.region, group.revision)) {
-    addEvent(
-      service,
-      "was unable to place a task because no container instance met all of its requirements.",
-    );
+  const isEmpty = instancesFor(service.region, service.cluster, group.revision) === 0;
+  if (isEmpty || hasImageThatIs("unplaceable", service.region, group.revision)) {
+    const event = "was unable to place a task because no container instance met all of its requirements.";
+    addEvent(service, isEmpty ? `${event} Reason: ${noInstances}` : event);
     recordFailedLaunch(group, count);
     return;
   }
@@ -110,6 +111,7 @@ export function stopTasks(service: Service, tasks: readonly Task[], stop?: TaskS
 
 function markStopped(service: Service, task: Task): void {
   task.status = "STOPPED";
+  task.executionStoppedAt = service.timeline.now;
   task.stoppedAt = service.timeline.now;
   service.stoppedTasks.unshift(task);
   for (const { id } of service.stoppedTasks.splice(keptStoppedTasks)) service.cluster.owners.delete(id);
@@ -127,13 +129,16 @@ function start(task: Task): void {
   const { group } = task;
   const { service, revision } = group;
   const { region, timeline, settings } = service;
-  task.stop = startFailure(region, revision, timeline.now) ?? crashFailure(region, revision);
+  const refusal = startFailure(region, revision, timeline.now);
+  task.digests = group.digests ?? pullImages(region, revision, refusal);
+  task.stop = refusal ?? crashFailure(region, revision);
   writeStartOutput(region, task.id, revision, timeline.now, task.stop);
   if (task.stop) {
     markStopped(service, task);
     return;
   }
   task.startedAt = timeline.now;
+  group.digests = task.digests;
   task.unhealthyIn = failingBalancer(group);
   if (task.unhealthyIn) {
     const { stepMs, minuteMs } = region.environment;

@@ -68,6 +68,7 @@ function baseView(
     desiredStatus: desiredStatusOf(task),
     createdAt: new Date(task.createdAt),
     startedAt: dateOf(task.startedAt),
+    executionStoppedAt: dateOf(task.executionStoppedAt),
     stoppedAt: dateOf(task.stoppedAt),
     stopCode: task.stop?.code,
     stoppedReason: task.stop?.reason,
@@ -76,10 +77,10 @@ function baseView(
       taskArn: arn,
       name: container.name,
       image: container.image,
-      ...(hasRun(task, container) && {
-        runtimeId: runtimeIdOf(task.id, container),
-        ...networkView(task, revision, container),
-      }),
+      // Neither of these two proves that the container ever started.
+      imageDigest: task.digests?.get(container.name),
+      runtimeId: task.digests && runtimeIdOf(task.id, container),
+      ...(hasRun(task, container) && networkView(task, revision, container)),
       ...stateOf(container),
     })),
   };
@@ -89,9 +90,16 @@ function culprit({ stop }: BaseTask, { name }: Ecs.ContainerDefinition): Ecs.Con
   return stop?.container?.name === name ? stop?.container : undefined;
 }
 
+/** Only a task that must first leave a load balancer or a registry shows that it is draining. */
+function lastStatusOf({ status, startedAt, group: { revision } }: Task): string {
+  const isRegistered = revision.loadBalancers.length + revision.serviceRegistries.length > 0;
+  if (status === "DEACTIVATING" && !isRegistered) return startedAt === undefined ? "PENDING" : "RUNNING";
+  return status === "UNHEALTHY" ? "RUNNING" : status;
+}
+
 export function serviceTaskView(task: Task): Ecs.Task {
   const { id, revision, service } = task.group;
-  const lastStatus = task.status === "UNHEALTHY" ? "RUNNING" : task.status;
+  const lastStatus = lastStatusOf(task);
   const view = baseView(task, { ...service, revision }, (container) => {
     if (lastStatus !== "STOPPED") return { lastStatus: task.startedAt === undefined ? "PENDING" : "RUNNING" };
     return {

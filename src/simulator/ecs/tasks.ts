@@ -87,7 +87,6 @@ export const StopTask = operation(Ecs.StopTaskCommand, (request, region) => {
     const stop: TaskStop = { code: "UserInitiated", reason };
     if ("group" in task) stopTasks(task.group.service, [task], stop);
     else stopStandaloneTask(task, stop);
-    task.tags = [];
   }
-  return { task: taskView(task) };
+  return { task: { ...taskView(task), tags: [] } };
 });
