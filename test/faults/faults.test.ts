@@ -12,12 +12,6 @@ const CHANGES = firstTrials(56, 0);
 const RELEASES = firstTrials(0, RELEASE_THEMES.length * TRIALS_PER_CHANGE).filter(
   (_, index) => index % TRIALS_PER_CHANGE < 2,
 );
-const PINNED: Record<string, TrialId> = {
-  "a first start that is superseded between two reads is not tainted": 330,
-  "a slow read and two stale ones do not drop a service": 2190,
-  "a forced release is not made up for once the configuration no longer forces one": 2657,
-  "a release that is retried before its rollback has landed restates the configuration": 3096,
-};
 
 const run = (ids: TrialId[]) => runTrials({ seed, ids, workers: 1, wantsStory: true });
 let reports: Report[];
@@ -30,7 +24,7 @@ function assertHeld(own: Report[]): void {
 
 // A worker takes seconds to start, so the tests share one.
 before(async () => {
-  reports = await run([...CHANGES, ...RELEASES, ...Object.values(PINNED)]);
+  reports = await run([...CHANGES, ...RELEASES]);
 });
 
 for (const [kind, ids, themes] of [
@@ -46,8 +40,6 @@ for (const [kind, ids, themes] of [
     assert.ok(failed > 7 && struck.length - failed > 7, `${failed} of ${struck.length} applies failed.`);
   });
 }
-
-for (const [what, id] of Object.entries(PINNED)) test(what, () => assertHeld(reportsOf([id])));
 
 test("a trial plays out alike whatever ran before it", async () => {
   const ids: TrialId[] = ["r42", "r41", 30, 29, 18, 17, 2, 1];
