@@ -33,13 +33,19 @@ export interface PlanOptions {
   readonly obscure?: (config: ValueObject) => ValueObject;
   /** Runs between the plan and its apply. */
   readonly meanwhile?: () => unknown;
+  /** `-replace`. Unlike after a taint, the provider first plans an update of what exists. */
+  readonly replace?: boolean;
 }
 
 interface SavedPlan {
   readonly outcome: Outcome;
+  /** The delete of a replacement, for a caller that has work to do before the create. Otherwise `apply` does both. */
+  readonly destroy?: (provider?: Provider) => Promise<Outcome>;
   /** Takes the configuration with every value known. Absent if the plan failed. */
   readonly apply?: (config: Config | null, provider?: Provider) => Promise<Outcome>;
 }
+
+type Work = (resource: Resource) => Promise<readonly Diagnostic[]>;
 
 const SCHEMAS = { aws_ecs_service: SERVICE_SCHEMA, aws_ecs_task_definition: TASK_DEFINITION_SCHEMA };
 
@@ -116,43 +122,50 @@ export class Core {
   /** The two halves of `attempt`. Each starts a provider, unless it is given one that other resources share. */
   async savePlan(config: Config | null, options: PlanOptions, provider?: Provider): Promise<SavedPlan> {
     this.#stop = "none";
-    const saved = { instance: this.instance, tainted: this.tainted };
-    const { outcome, refreshed, first } = await this.#plan(config, options, provider);
+    let saved = { instance: this.instance, tainted: this.tainted };
+    let { outcome, refreshed, first } = await this.#plan(config, options, provider);
     if (outcome.errors.length > 0) return { outcome };
     if (this.#stop !== "none") return { outcome: { ...outcome, errors: [CANCELLED] } };
     this.instance = refreshed;
-    return { outcome, apply: (known, provider) => this.#applyPlan(known, outcome, first, saved, provider) };
+
+    const step = async (provider: Provider | undefined, work: Work): Promise<Outcome> => {
+      const diagnostics = await work(await this.#start(provider));
+      if (this.#stop === "killed") {
+        Object.assign(this, saved);
+        return { ...outcome, errors: [CANCELLED] };
+      }
+      saved = { instance: this.instance, tainted: this.tainted };
+      const { errors, warnings } = sorted(diagnostics);
+      outcome = { ...outcome, errors, warnings: [...outcome.warnings, ...warnings] };
+      return outcome;
+    };
+    // The delete of a replacement gets the private data that was planned for the new instance.
+    const destroy = (provider?: Provider) =>
+      step(provider, (resource) => this.#delete(resource, (first ?? refreshed).privateData));
+    const apply = async (known: Config | null, shared?: Provider) => {
+      if (outcome.action === "none") return outcome;
+      const provider = shared ?? (await this.startProvider());
+      if (outcome.action === "delete") return destroy(provider);
+      if (outcome.action === "replace" && this.instance.state) {
+        const destroyed = await destroy(provider);
+        if (destroyed.errors.length > 0) return destroyed;
+      }
+      if (this.#stop !== "none") return { ...outcome, errors: [CANCELLED] };
+      return step(provider, (resource) => this.#apply(resource, conform(this.#schema, known), first.state));
+    };
+    return { outcome, destroy: outcome.action === "replace" ? destroy : undefined, apply };
   }
 
-  async #applyPlan(
-    config: Config | null,
-    outcome: Outcome,
-    first: PlanResult | undefined,
-    saved: Pick<Core, "instance" | "tainted">,
-    provider?: Provider,
-  ): Promise<Outcome> {
-    if (outcome.action === "none") return outcome;
-    const resource = await this.#start(provider);
-    const diagnostics: Diagnostic[] = [];
-    let isCancelled = false;
-    if (outcome.action === "delete" || outcome.action === "replace") {
-      // The delete of a replacement gets the private data that was planned for the new instance.
-      const [{ state: prior }, { privateData }] = [this.instance, first ?? this.instance];
-      const result = await resource.apply({ prior, planned: null, config: null, privateData });
-      diagnostics.push(...result.diagnostics);
-      this.instance = result.state ? result : NOTHING;
-      this.tainted &&= result.state !== null;
-      if (this.#stop !== "killed") saved = { instance: this.instance, tainted: this.tainted };
-    }
-    if (config && first?.state && outcome.action !== "none" && !hasErrors(diagnostics)) {
-      isCancelled = this.#stop !== "none";
-      if (!isCancelled)
-        diagnostics.push(...(await this.#apply(resource, conform(this.#schema, config), first.state)));
-    }
-    if (this.#stop === "killed") Object.assign(this, saved);
-    if (isCancelled || this.#stop === "killed") return { ...outcome, errors: [CANCELLED] };
-    const { errors, warnings } = sorted(diagnostics);
-    return { ...outcome, errors, warnings: [...outcome.warnings, ...warnings] };
+  async #delete(resource: Resource, privateData: Uint8Array): Promise<readonly Diagnostic[]> {
+    const result = await resource.apply({
+      prior: this.instance.state,
+      planned: null,
+      config: null,
+      privateData,
+    });
+    this.instance = result.state ? result : NOTHING;
+    this.tainted &&= result.state !== null;
+    return result.diagnostics;
   }
 
   /** Fails unless the apply succeeds and the plan after it is empty. */
@@ -212,7 +225,11 @@ export class Core {
     return this.#provider.resources[this.type];
   }
 
-  async #plan(written: Config | null, { obscure = (config) => config }: PlanOptions, provider?: Provider) {
+  async #plan(
+    written: Config | null,
+    { obscure = (config) => config, replace }: PlanOptions,
+    provider?: Provider,
+  ) {
     const resource = await this.#start(provider);
     const config = written && obscure(conform(this.#schema, written));
     const diagnostics = config ? [...resource.validate(config).diagnostics] : [];
@@ -231,7 +248,7 @@ export class Core {
       const { privateData } = prior ? refreshed : NOTHING;
       first = await planChecked(resource, { prior, config: this.#ignoring(config, prior), privateData });
       diagnostics.push(...first.diagnostics);
-      action = actionOf(this.#schema, prior, first);
+      action = replace && prior ? "replace" : actionOf(this.#schema, prior, first);
       if (action === "replace" && !hasErrors(diagnostics)) {
         first = await planChecked(resource, { prior: null, config, privateData: first.privateData });
         diagnostics.push(...first.diagnostics.filter(({ severity }) => severity === "error"));

@@ -31,9 +31,12 @@ export function shop(app: ContainerDefinition = {}, ...others: ContainerDefiniti
 export const variables = (values: Record<string, string>) =>
   Object.entries(values).map(([name, value]) => ({ name, value }));
 
-/** Someone who registers and releases revisions for the service "web", without Terraform. */
+/** Someone who registers and releases revisions for a service, without Terraform. */
 export class Pipeline {
-  constructor(private readonly ecs: Ecs) {}
+  constructor(
+    private readonly ecs: Ecs,
+    private readonly name = "web",
+  ) {}
 
   /** Gives the new revision's ARN. */
   register(definition: Definition, tags?: Tag[]): string {
@@ -42,7 +45,7 @@ export class Pipeline {
   }
 
   /** A revision as a request, by default the one that the service runs. */
-  copy(taskDefinition = this.ecs.revision()): Definition {
+  copy(taskDefinition = this.ecs.revision(this.name)): Definition {
     const { taskDefinition: described } = this.ecs.sim.call("DescribeTaskDefinition", { taskDefinition });
     const { taskDefinitionArn, revision, status, compatibilities, requiresAttributes, ...rest } = described;
     const { registeredAt, registeredBy, deregisteredAt, ...definition } = rest;
@@ -67,8 +70,10 @@ export class Pipeline {
   }
 
   deploy(arn: string): string {
-    if (this.ecs.service().deploymentController?.type === "CODE_DEPLOY") this.ecs.release(arn.split("/")[1]);
-    else this.ecs.update({ taskDefinition: arn });
+    const { ecs, name } = this;
+    if (ecs.service(name).deploymentController?.type === "CODE_DEPLOY")
+      ecs.release(arn.split("/")[1], { name });
+    else ecs.update({ taskDefinition: arn }, name);
     return arn;
   }
 

@@ -4,6 +4,8 @@ import { CANCELLED, type Config, type Core, type Outcome } from "./core.ts";
 interface StackOptions {
   /** Runs before the apply of each resource. */
   readonly meanwhile?: (core: Core) => unknown;
+  /** `-replace` of the service. */
+  readonly replace?: boolean;
 }
 
 /**
@@ -36,8 +38,8 @@ export class Stack {
     return (await this.#plan(config)).outcome;
   }
 
-  async attempt(config: Config | null, { meanwhile }: StackOptions = {}): Promise<Outcome> {
-    const { outcome, definition, service } = await this.#plan(config);
+  async attempt(config: Config | null, { meanwhile, replace }: StackOptions = {}): Promise<Outcome> {
+    const { outcome, definition, service } = await this.#plan(config, replace);
     if (!definition.apply || !service?.apply) return outcome;
 
     const withArn = () => config && { ...config, task_definition: this.definition.state.arn };
@@ -46,18 +48,20 @@ export class Stack {
       { core: this.definition, apply: () => definition.apply(definitionIn(config), provider) },
       { core: this.service, apply: () => service.apply(withArn(), provider) },
     ];
-    const warnings: string[] = [];
+    // A service that is replaced is gone before its task definition changes.
+    if (service.destroy) steps.unshift({ core: this.service, apply: () => service.destroy(provider) });
+    const warnings = new Set<string>();
     for (const { core, apply } of config ? steps : steps.toReversed()) {
       if (this.#isStopped) return { ...outcome, errors: [CANCELLED] };
       await meanwhile?.(core);
       const applied = await apply();
-      warnings.push(...applied.warnings);
-      if (applied.errors.length > 0) return { ...outcome, warnings, errors: applied.errors };
+      for (const warning of applied.warnings) warnings.add(warning);
+      if (applied.errors.length > 0) return { ...outcome, warnings: [...warnings], errors: applied.errors };
     }
-    return { ...outcome, warnings };
+    return { ...outcome, warnings: [...warnings] };
   }
 
-  async #plan(config: Config | null) {
+  async #plan(config: Config | null, replace?: boolean) {
     this.#isStopped = false;
     const provider = await this.service.startProvider();
     const definition = await this.definition.savePlan(definitionIn(config), {}, provider);
@@ -67,7 +71,7 @@ export class Stack {
     const obscure = (values: ValueObject) => ({ ...values, task_definition: planned.arn });
     const service = await this.service.savePlan(
       config && { ...config, task_definition: null },
-      { obscure },
+      { obscure, replace },
       provider,
     );
     const outcome: Outcome = {
