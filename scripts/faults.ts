@@ -1,19 +1,19 @@
 // `npm run faults`: the fault test of `npm test`, on many more generated changes and on every core.
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
-import { describeViolations, firstTrials, isRelease, runTrials } from "../test/faults/pool.ts";
+import { describeViolations, firstTrials, runTrials } from "../test/faults/pool.ts";
 import { TRIALS_PER_CHANGE } from "../test/faults/trials.ts";
 import type { Report, TrialId } from "../test/faults/worker.ts";
 import { SetupError } from "./lib/setup-error.ts";
 
 const USAGE =
-  "Usage: npm run faults -- [COUNT [SEED]] [--seed SEED] [--releases COUNT] [--trial [r]NUMBER] [--workers COUNT]";
+  "Usage: npm run faults -- [COUNT [SEED]] [--seed SEED] [--releases COUNT] [--crowds COUNT] [--trial [r|c]NUMBER] [--workers COUNT]";
 
 function parse() {
   const number = { type: "string" } as const;
   try {
     return parseArgs({
-      options: { seed: number, releases: number, trial: number, workers: number },
+      options: { seed: number, releases: number, crowds: number, trial: number, workers: number },
       allowPositionals: true,
     });
   } catch {
@@ -28,20 +28,24 @@ function whole(text: string | number, least = 1): number {
 }
 
 function idOf(text: string): TrialId {
-  return /^r\d+$/.test(text) ? `r${whole(text.slice(1))}` : whole(text);
+  const prefix = text[0];
+  return prefix === "r" || prefix === "c" ? `${prefix}${whole(text.slice(1))}` : whole(text);
 }
 
-function trialsOf(count: number, wanted: string | undefined): TrialId[] {
-  const third = Math.round(count / 3 / TRIALS_PER_CHANGE) * TRIALS_PER_CHANGE;
-  const releases = whole(wanted ?? third, 0);
-  if (releases > count)
-    throw new SetupError(`${count} trials cannot include ${releases} releases.\n${USAGE}`);
-  return firstTrials(count - releases, releases);
+function trialsOf(count: number, wanted: { releases?: string; crowds?: string }): TrialId[] {
+  const share = (part: number) => Math.floor((count * part) / TRIALS_PER_CHANGE) * TRIALS_PER_CHANGE;
+  const crowds = whole(wanted.crowds ?? (wanted.releases ? 0 : share(0.1)), 0);
+  const releases = whole(wanted.releases ?? (wanted.crowds ? 0 : share(0.36)), 0);
+  if (releases + crowds > count)
+    throw new SetupError(
+      `${count} trials cannot include ${releases} releases and ${crowds} crowds.\n${USAGE}`,
+    );
+  return firstTrials(count - releases - crowds, releases, crowds);
 }
 
 const { values, positionals } = parse();
 const seed = whole(values.seed ?? positionals[1] ?? 2, Number.MIN_SAFE_INTEGER);
-const ids = values.trial ? [idOf(values.trial)] : trialsOf(whole(positionals[0] ?? 10_000), values.releases);
+const ids = values.trial ? [idOf(values.trial)] : trialsOf(whole(positionals[0] ?? 10_000), values);
 const workers = Math.min(whole(values.workers ?? availableParallelism()), ids.length);
 const start = performance.now();
 let done = 0;
@@ -53,7 +57,7 @@ function onReport(report: Report): void {
 }
 
 function printTables(reports: readonly Report[], violated: readonly Report[]): void {
-  const titleOf = (report: Report) => `${isRelease(report) ? "release" : "change"}: ${report.theme}`;
+  const titleOf = (report: Report) => `${report.kind}: ${report.theme}`;
   const byTheme = [...new Set(reports.map(titleOf))].map((title) => {
     const own = reports.filter((report) => titleOf(report) === title);
     const row = {

@@ -4,6 +4,7 @@ import type { Service } from "@aws-sdk/client-ecs";
 import type { Fault, LoggedRequest } from "../../src/simulator/index.ts";
 import type { Config, Outcome } from "../support/core.ts";
 import { settingsOf } from "../support/snapshot.ts";
+import { Crowd } from "./crowd/crowd.ts";
 import { type Holds, OTHER_WRITERS, type Writer } from "./others.ts";
 import type { Move } from "./release/shop.ts";
 import { isWrite, liveService, type Stage } from "./stage.ts";
@@ -17,6 +18,12 @@ export interface Call {
   /** The live service just before a write, and just after a write or a read of it. */
   before?: Service;
   after?: Service;
+  /** What a read of a crowd's services found, by name. */
+  shown?: Record<string, Service | undefined>;
+  /** What ECS still showed under the name that it created. */
+  predecessor?: Service;
+  /** When it had its effect, among other calls and a pipeline's releases. */
+  order?: number;
   /** Whether it changed the service. */
   changed?: boolean;
   /** The revision that it registered, or the one-off task that it started. */
@@ -25,9 +32,10 @@ export interface Call {
   started?: string;
 }
 
-/** A point in an attempt: the time, and how many calls had arrived. */
+/** A point in an attempt: the time, its place among the calls' effects, and how many calls had arrived. */
 interface Moment {
   readonly at: number;
+  readonly order: number;
   readonly calls: number;
 }
 
@@ -49,16 +57,22 @@ export interface Attempt {
 const ALWAYS = Number.POSITIVE_INFINITY;
 const COLLISION = "Too many concurrent attempts to create a new revision of the specified family.";
 
-/** The strikes begin at the call with the index `target`. */
+interface AttemptOptions {
+  readonly strikes?: readonly Strike[];
+  /** The index of the call at which the strikes begin. */
+  readonly target?: number;
+  /** `-replace` of the service. */
+  readonly replace?: boolean;
+}
+
 export async function attempt(
   stage: Stage,
   config: Config | null,
-  strikes: readonly Strike[] = [],
-  target = 0,
+  { strikes = [], target = 0, replace }: AttemptOptions = {},
 ): Promise<Attempt> {
   const { terraform, sim, time, network } = stage;
   const calls = new Map<LoggedRequest, Call>();
-  const moment = () => ({ at: time.now(), calls: calls.size });
+  const moment = () => ({ at: time.now(), order: time.order(), calls: calls.size });
   const record = { config, start: { ...moment(), service: liveService(stage) } } as Attempt;
   let arrival: Promise<void> | undefined;
 
@@ -150,7 +164,7 @@ export async function attempt(
     record.lastResource = { ...moment(), isService: core === stage.core };
   };
   await time.run(
-    terraform.attempt(config, { meanwhile }).then((outcome) => {
+    terraform.attempt(config, { meanwhile, replace }).then((outcome) => {
       record.outcome = outcome;
       record.end ??= { ...moment(), service: liveService(stage) };
       // A request that has left takes effect, whether or not anyone still waits for it.
@@ -170,8 +184,15 @@ export async function attempt(
 /** Preflight and evidence are all that ask another service than ECS and CodeDeploy. */
 export const isBesideRelease = ({ service }: LoggedRequest) => service !== "ecs" && service !== "codedeploy";
 
+/** The service that a write is for. Only "web" is ever under CodeDeploy. */
+export const nameIn = ({ input }: LoggedRequest): string =>
+  `${input.service ?? input.serviceName ?? "web"}`.split("/").at(-1);
+
 function watcher(stage: Stage, calls: Map<LoggedRequest, Call>): { first: Fault; last: Fault } {
-  const { ecs, sim } = stage;
+  const { ecs, sim, time, terraform } = stage;
+  const names = terraform instanceof Crowd ? terraform.names : [];
+  const serviceOf = (request: LoggedRequest) =>
+    liveService(stage, names.length > 0 ? nameIn(request) : undefined);
   const releases = () => ecs.releases().map((id) => ({ id, status: ecs.releaseStatus(id) }));
   const deploymentsOf = (service?: Service) => [...(service?.deployments ?? []), ...releases()];
   const footprint = (service?: Service) => [
@@ -192,15 +213,22 @@ function watcher(stage: Stage, calls: Map<LoggedRequest, Call>): { first: Fault;
   const lookBefore = (request: LoggedRequest) => {
     const call = calls.get(request);
     if (!call?.isWrite) return;
-    call.before = liveService(stage);
+    call.before = serviceOf(request);
+    if (request.operation === "CreateService") call.predecessor = ecs.service(request.input.serviceName);
     const ids = deploymentsOf(call.before).map(({ id }) => id);
     earlier = { footprint: footprint(call.before), ids, made: madeBy(request) };
   };
   const lookAfter = (request: LoggedRequest) => {
     const call = calls.get(request);
-    if (!call || !(call.isWrite || request.operation === "DescribeServices")) return;
-    call.after = liveService(stage);
+    if (!call) return;
+    call.order = time.order();
+    if (request.operation === "DescribeServices") {
+      call.after = serviceOf(request);
+      const asked = names.filter((name) => request.input.services.some((each) => each.endsWith(name)));
+      call.shown = Object.fromEntries(asked.map((name) => [name, liveService(stage, name)]));
+    }
     if (!call.isWrite) return;
+    call.after = serviceOf(request);
     call.changed = !isDeepStrictEqual(footprint(call.after), earlier.footprint);
     call.made = madeBy(request).find((arn) => !earlier.made.includes(arn));
     call.started = deploymentsOf(call.after).find(({ id }) => !earlier.ids.includes(id))?.id;

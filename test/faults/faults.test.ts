@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
+import { CROWD_THEMES } from "./crowd/trials.ts";
 import { describeViolations, firstTrials, runTrials } from "./pool.ts";
 import { RELEASE_THEMES } from "./release/trials.ts";
 import { THEMES, TRIALS_PER_CHANGE } from "./trials.ts";
@@ -7,11 +8,12 @@ import type { Report, TrialId } from "./worker.ts";
 
 const seed = 1;
 
-const CHANGES = firstTrials(56, 0);
-/** Two trials of each theme's first release. */
-const RELEASES = firstTrials(0, RELEASE_THEMES.length * TRIALS_PER_CHANGE).filter(
-  (_, index) => index % TRIALS_PER_CHANGE < 2,
-);
+/** The first trials of each theme's first change. */
+const firstOfEach = (count: number, ids: TrialId[]) =>
+  ids.filter((_, index) => index % TRIALS_PER_CHANGE < count);
+const CHANGES = firstOfEach(3, firstTrials(THEMES.length * TRIALS_PER_CHANGE, 0, 0));
+const RELEASES = firstOfEach(1, firstTrials(0, RELEASE_THEMES.length * TRIALS_PER_CHANGE, 0));
+const CROWDS = firstOfEach(1, firstTrials(0, 0, CROWD_THEMES.length * TRIALS_PER_CHANGE));
 
 const run = (ids: TrialId[]) => runTrials({ seed, ids, workers: 1, wantsStory: true });
 let reports: Report[];
@@ -24,12 +26,13 @@ function assertHeld(own: Report[]): void {
 
 // A worker takes seconds to start, so the tests share one.
 before(async () => {
-  reports = await run([...CHANGES, ...RELEASES]);
+  reports = await run([...CHANGES, ...RELEASES, ...CROWDS]);
 });
 
 for (const [kind, ids, themes] of [
   ["changes", CHANGES, THEMES],
   ["releases", RELEASES, RELEASE_THEMES],
+  ["crowds", CROWDS, CROWD_THEMES],
 ] as const) {
   test(`every invariant holds in ${ids.length} trials of ${kind}, which take each theme`, () => {
     assertHeld(reportsOf(ids));
@@ -37,12 +40,15 @@ for (const [kind, ids, themes] of [
     // Both sides are exercised: trouble that is ridden out, and trouble that ends an apply.
     const struck = reportsOf(ids).filter((report) => report.struck);
     const failed = struck.filter(({ applyFailed }) => applyFailed).length;
-    assert.ok(failed > 7 && struck.length - failed > 7, `${failed} of ${struck.length} applies failed.`);
+    assert.ok(
+      Math.min(failed, struck.length - failed) >= Math.floor(ids.length / 7),
+      `${failed} of ${struck.length} applies failed.`,
+    );
   });
 }
 
 test("a trial plays out alike whatever ran before it", async () => {
-  const ids: TrialId[] = ["r42", "r41", 30, 29, 18, 17, 2, 1];
+  const ids: TrialId[] = ["c5", "r41", 30, 29, 18, 17, 2, 1];
   // Tokens and generated names are random by design.
   const storiesOf = (own: Report[]) => own.map(({ story }) => story?.replace(/[\da-f]{8}[\da-f-]{4,}/g, ""));
   assert.deepEqual(storiesOf(await run(ids)), storiesOf(reportsOf(ids)));

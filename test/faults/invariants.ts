@@ -1,6 +1,7 @@
 // What must hold after every apply, however it went. Each check gives a sentence if it does not.
 import { isDeepStrictEqual } from "node:util";
 import type { ValueObject } from "../../src/terraform/value.ts";
+import type { Config } from "../support/core.ts";
 import type { Attempt } from "./attempt.ts";
 import {
   isOptional,
@@ -17,6 +18,7 @@ import { differences, hasCompleted, isRolledOut, isSteady, primaryOf } from "./r
 import { hasShortTimeout, SHORT_TIMEOUT_MS, TRANSIENT, type Trial } from "./trials.ts";
 
 export interface Evidence extends Attempt {
+  /** With this attempt's configuration as `to`. */
   readonly trial: Trial;
   /** The trial's attempts so far, this one included. */
   readonly history: readonly Attempt[];
@@ -36,9 +38,12 @@ const SAYS_NOTHING_CHANGED = /nothing (was|has been|has) (changed|sent)/i;
 const SAYS_IT_IS_UNKNOWN =
   /\bnot (certain|known)\b|\b(unknown|uncertain) whether|\bmay (still |or may not )?have\b/i;
 
-const messages = ({ outcome }: Attempt) => [...outcome.errors, ...outcome.warnings].join("\n");
+export const messages = ({ outcome }: Attempt) => [...outcome.errors, ...outcome.warnings].join("\n");
 export const hasFailed = ({ outcome }: Attempt) => outcome.errors.length > 0;
-const isWaited = ({ to }: Trial) => to?.wait_for_steady_state === true || to?.name_prefix !== undefined;
+/** A service with `before_release` waits unless its configuration says otherwise. */
+export const waits = (config: Config | null) =>
+  Boolean(config?.wait_for_steady_state ?? config?.before_release);
+const isWaited = ({ to }: Trial) => waits(to) || to?.name_prefix !== undefined;
 const createOf = ({ calls }: Attempt) =>
   calls.find(({ request, changed }) => changed && request.operation === "CreateService");
 const startedBy = (...attempts: Attempt[]) =>
@@ -50,7 +55,7 @@ export const sharedWrite = ({ to }: Trial, attempt: Attempt) =>
   to?.managed_externally?.includes(attributeOf(attempt)) ? attempt.otherWrite : undefined;
 
 /** Whether a call that the apply needs was refused, or failed for good. */
-const wasObstructed = (attempt: Attempt) =>
+export const wasObstructed = (attempt: Attempt) =>
   attempt.calls.some(
     (call) =>
       isSpoiled(call) &&
@@ -120,7 +125,7 @@ const greenMeansSteady: Check = (evidence) => {
   const { trial, history, calls, end } = evidence;
   if (hasFailed(evidence) || !isWaited(trial) || wasMisled(evidence) || mayEndInWarning(evidence)) return;
   // name_prefix waits only for a create.
-  if (evidence.outcome.action === "update" && trial.to?.wait_for_steady_state !== true) return;
+  if (evidence.outcome.action === "update" && !waits(trial.to)) return;
   if (history.some(({ otherWrite }) => otherWrite)) {
     // What others set going is not ours to wait for. Our own deployment still is.
     const ours = startedBy(evidence).at(-1);
@@ -217,7 +222,7 @@ const passingTroubleIsRiddenOut: Check = (evidence) => {
   if (history.length > 1 || stop || hasShortTimeout(trial.theme) || !isHarmless || wasObstructed(evidence))
     return;
   const struck = [...new Set(calls.flatMap((call) => call.struck))];
-  if (trial.failingStep) return;
+  if (trial.failingStep || trial.isImageMissing) return;
   // A plan has someone watching it, and gives up sooner than two unanswered reads take.
   if (!evidence.applyStart && struck.some((kind) => kind.startsWith("hang"))) return;
   return hasFailed(evidence) && !wasMisled(evidence) && `It failed on no more than: ${struck.join(", ")}.`;

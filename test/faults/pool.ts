@@ -19,12 +19,11 @@ export interface Batch {
 
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
 
-export const firstTrials = (changes: number, releases: number): TrialId[] => [
+export const firstTrials = (changes: number, releases: number, crowds: number): TrialId[] => [
   ...upTo(changes),
   ...upTo(releases).map((number) => `r${number}` as const),
+  ...upTo(crowds).map((number) => `c${number}` as const),
 ];
-
-export const isRelease = ({ id }: Report) => typeof id === "string";
 
 export async function runTrials({
   seed,

@@ -1,7 +1,7 @@
 // One trial: the change without its trouble, then with it, and then the applies that have to finish the job.
 import { isDeepStrictEqual } from "node:util";
 import type { Service } from "@aws-sdk/client-ecs";
-import type { Config } from "../support/core.ts";
+import type { Config, Outcome } from "../support/core.ts";
 import { settingsOf } from "../support/snapshot.ts";
 import { MINUTE } from "../support/world.ts";
 import { type Attempt, attempt } from "./attempt.ts";
@@ -9,7 +9,7 @@ import { AFTER_EVERY_APPLY, type Evidence, sharedWrite } from "./invariants.ts";
 import { isRollback, possibleViews, unknowableWrite } from "./knowledge.ts";
 import { differences } from "./reading.ts";
 import { addDeploymentGroup, liveService, onStage, type SetUp, type Stage } from "./stage.ts";
-import type { Change, Trial } from "./trials.ts";
+import { type Change, isLasting, type Trial } from "./trials.ts";
 import { demand, demandAll, Violated, type Violation } from "./violation.ts";
 
 export interface Result {
@@ -51,12 +51,13 @@ export async function runTrial(trial: Trial, Run: typeof FaultyRun): Promise<Res
 
 let latest: { readonly change: Change; readonly run: Promise<CleanRun> } | undefined;
 
-function cleanRunOf({ from, to, handMade, shop }: Change): Promise<CleanRun> {
-  const change = { from, to, handMade, shop };
+function cleanRunOf({ from, to, handMade, shop, families }: Change): Promise<CleanRun> {
+  const change = { from, to, handMade, shop, families };
   if (latest && isDeepStrictEqual(latest.change, change)) return latest.run;
   const run = onStage(change, async (stage) => {
-    const clean = await attempt(stage, to);
-    demand("the clean run succeeds", clean.outcome.errors[0]);
+    const clean = await attempt(stage, to, { replace: shop?.replacement === "-replace" });
+    // Of two applies that race, one may have to fail.
+    if (!families) demand("the clean run succeeds", clean.outcome.errors[0]);
     return { setUp: stage.setUp, attempt: clean, end: endOf(stage) };
   });
   latest = { change, run };
@@ -89,7 +90,9 @@ function targetOf({ target, pick }: Trial, { calls }: Attempt): number {
     return own[Math.floor(pick / operations.length) % own.length];
   }
   const toWrite = { "before a write": 1, "after a write": -1 }[target] ?? 0;
-  const near = all.filter((index) => calls[index + toWrite]?.isWrite);
+  const isNear = (index: number) =>
+    target === "a step" ? /Tasks?$/.test(calls[index].request.operation) : calls[index + toWrite]?.isWrite;
+  const near = all.filter(isNear);
   const candidates = target === "any call" || near.length === 0 ? all : near;
   return candidates[pick % candidates.length];
 }
@@ -116,31 +119,43 @@ export class FaultyRun {
   async play(): Promise<void> {
     const { stage, trial } = this;
     const { core, terraform, pass, time } = stage;
-    const lasts = trial.tasks || trial.failingStep;
+    const lasts = isLasting(trial);
     const isOutsideState = () => !core.instance.state && liveService(stage);
-    this.spoil();
-    const faulty = await attempt(stage, trial.to, trial.strikes, targetOf(trial, this.clean.attempt));
-    await this.#judge(faulty);
+    const faulty = await this.applyFaultily();
     if (trial.settles) pass(lasts ? MINUTE : undefined);
-    this.afterFaultyApply();
+    await this.afterFaultyApply();
 
     if (lasts) {
       // A retry must not be green while the tasks still fail.
-      if (!isOutsideState()) await this.#applyAgain();
+      if (!isOutsideState()) await this.applyAgain();
       this.mend();
     }
     if (isOutsideState()) await this.#recoverService();
     if (faulty.otherWrite?.writer === "pipeline") {
       // Its release may still be on its way, and is drift only once it has arrived.
-      finishes((await this.#applyAgain()).errors[0]);
+      finishes((await this.applyAgain()).errors[0]);
       pass();
     }
 
-    const last = await this.#applyAgain();
+    const last = await this.applyAgain();
     finishes(last.errors[0]);
     const { action, errors } = last.action === "none" ? last : await time.run(terraform.plan(this.config));
     finishes(errors[0] ?? (action !== "none" && `The plan after it is: ${action}.`));
     this.judgeEnd();
+  }
+
+  protected async applyFaultily(): Promise<Attempt> {
+    const { to, strikes, shop } = this.trial;
+    const target = targetOf(this.trial, this.clean.attempt);
+    this.spoil();
+    const faulty = await attempt(this.stage, to, {
+      strikes,
+      target,
+      replace: shop?.replacement === "-replace",
+    });
+    this.history.push(faulty);
+    await this.judge(faulty);
+    return faulty;
   }
 
   /** Brings about the trouble that lasts beyond the faulty apply. */
@@ -154,16 +169,17 @@ export class FaultyRun {
     this.stage.pass();
   }
 
-  protected afterFaultyApply(): void {}
+  protected async afterFaultyApply(): Promise<void> {}
 
   protected check(evidence: Evidence, when: string): void {
     demandAll(AFTER_EVERY_APPLY, evidence, when);
   }
 
-  async #applyAgain() {
+  protected async applyAgain(config = this.config): Promise<Outcome> {
     addDeploymentGroup(this.stage);
-    const next = await attempt(this.stage, this.config);
-    await this.#judge(next);
+    const next = await attempt(this.stage, config);
+    this.history.push(next);
+    await this.judge(next);
     return next.outcome;
   }
 
@@ -177,17 +193,16 @@ export class FaultyRun {
       return;
     }
     // The invariants have this apply give the import id.
-    await this.#applyAgain();
+    await this.applyAgain();
     pass();
     if (!core.instance.state) finishes((await time.run(core.import("main/web")))[0]);
   }
 
-  async #judge(latest: Attempt): Promise<void> {
+  protected async judge(latest: Attempt): Promise<void> {
     const { stage, trial, history, clean } = this;
-    history.push(latest);
     const evidence = {
       ...latest,
-      trial,
+      trial: { ...trial, to: latest.config },
       history,
       handMade: stage.handMade,
       state: stage.core.instance.state,
@@ -225,7 +240,10 @@ export class FaultyRun {
     const theirs = isSameService && !wasRolledBack && sharedWrite(trial, faulty);
     keeps(theirs && !theirs.holds(service) && `The ${theirs.writer}'s write is undone.`);
 
-    if (faulty.otherWrite || this.config !== trial.to) {
+    // An apply that follows a failed `-replace` does not replace.
+    const isOtherChange =
+      history.some(({ config }) => config !== trial.to) || trial.shop?.replacement === "-replace";
+    if (faulty.otherWrite || isOtherChange) {
       const kept = ["deployment_controller", "deployment_circuit_breaker"].filter((name) => !trial.to[name]);
       if (trial.shop) kept.push("task_definition");
       const unmet = differences(trial.to, [service], [...(trial.to.managed_externally ?? []), ...kept]);

@@ -20,6 +20,7 @@ const isReadingFiles = () => process.getActiveResourcesInfo().some((name) => /^(
  */
 export class VirtualTime implements TestClock {
   #now = START;
+  #order = 0;
   readonly #timers = new Set<Timer>();
 
   constructor() {
@@ -38,6 +39,9 @@ export class VirtualTime implements TestClock {
   }
 
   readonly now = () => this.#now;
+
+  /** A number that grows with each use, to order what happens in one millisecond. */
+  readonly order = () => ++this.#order;
 
   readonly pass = (ms: number) => {
     this.#now += ms;
@@ -82,19 +86,25 @@ export class VirtualTime implements TestClock {
   }
 }
 
+type Deliver = (arrive: () => void) => void;
+
 /** One end of a connection, with as much of a socket as Node's HTTP uses. */
 class MemorySocket extends Duplex {
   peer!: MemorySocket;
 
+  constructor(private readonly deliver: Deliver = process.nextTick) {
+    super();
+  }
+
   override _read(): void {}
 
   override _write(chunk: Buffer, _encoding: string, done: () => void): void {
-    process.nextTick(() => this.peer.push(chunk));
+    this.deliver(() => this.peer.push(chunk));
     done();
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
-    process.nextTick(() => this.peer.push(null));
+    this.deliver(() => this.peer.push(null));
     done(error);
   }
 
@@ -110,9 +120,10 @@ export class MemoryNetwork {
   isUp = true;
   readonly #sockets: MemorySocket[] = [];
 
-  constructor(accept: (socket: Duplex) => void) {
+  /** `deliver` decides when what a client has sent arrives. */
+  constructor(accept: (socket: Duplex) => void, deliver?: Deliver) {
     const createConnection = () => {
-      const [client, server] = [new MemorySocket(), new MemorySocket()];
+      const [client, server] = [new MemorySocket(deliver), new MemorySocket()];
       [client.peer, server.peer] = [server, client];
       this.#sockets.push(client);
       if (this.isUp) accept(server);

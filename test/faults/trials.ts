@@ -34,12 +34,14 @@ export type Strike = { readonly gap: number } & (
 export interface Trouble {
   readonly strikes: readonly Strike[];
   /** Which calls of the clean run can be the target, and what picks it among them. */
-  readonly target: "write" | "before a write" | "after a write" | "any call" | "any operation";
+  readonly target: "write" | "before a write" | "after a write" | "any call" | "any operation" | "a step";
   readonly pick: number;
   /** What becomes of new tasks, until the last apply. */
   readonly tasks?: "crash" | "stuck";
   /** What becomes of one `before_release` step, likewise. */
   readonly failingStep?: FailingStep;
+  /** Whether ECR lacks the edited template's image, likewise. */
+  readonly isImageMissing?: boolean;
   /** Whether time passes before the next apply, or that one follows at once. */
   readonly settles: boolean;
 }
@@ -50,11 +52,17 @@ export interface Change {
   readonly handMade?: HandMade;
   /** Makes it a release: `task_definition` then holds the block of a task definition. */
   readonly shop?: Shop;
+  /** Makes it a crowd: the family of each service, by its name. */
+  readonly families?: Record<string, string>;
 }
 
 export interface Trial extends Change, Trouble {
   readonly theme: string;
 }
+
+/** Whether the trouble lasts through the first retry. */
+export const isLasting = ({ tasks, failingStep, isImageMissing }: Trouble) =>
+  Boolean(tasks || failingStep || isImageMissing);
 
 export const SHORT_TIMEOUT_MS = 30_000;
 
@@ -70,7 +78,7 @@ export const passingFault = strike({ kind: one("refuse", "deny", ...TRANSIENT), 
 export const lastingFault = strike({ kind: one("reads denied", "credentials expire", "outage") });
 export const lostReply = strike({ kind: one("lost-reply", "server-error-after", "garble"), times: one(1) });
 const hang = strike({ kind: one("hang", "hang-after"), times: one(1) });
-const slow = (ms: number) => strike({ kind: one("slow request", "slow reply"), ms: one(ms) });
+export const slow = (ms: number) => strike({ kind: one("slow request", "slow reply"), ms: one(ms) });
 export const interrupt = strike({ kind: one("interrupt"), afterMs: one(0, 0, 10, 300) });
 export const kill = strike({ kind: one("kill"), afterMs: one(0, 10, 300) });
 const someoneElse = strike({ kind: one("someone else"), writer: one(...Object.keys(OTHER_WRITERS)) });

@@ -1,9 +1,12 @@
+import type { IN_A_CROWD } from "./crowd/invariants.ts";
 import type { AFTER_EVERY_APPLY } from "./invariants.ts";
-import type { AFTER_EVERY_RELEASE } from "./release/invariants.ts";
+import type { AFTER_A_RELEASE_ALONE, AFTER_EVERY_RELEASE } from "./release/invariants.ts";
 
 export type Invariant =
   | keyof typeof AFTER_EVERY_APPLY
   | keyof typeof AFTER_EVERY_RELEASE
+  | keyof typeof AFTER_A_RELEASE_ALONE
+  | keyof typeof IN_A_CROWD
   | "the clean run succeeds"
   | "the next apply finishes the job"
   | "nothing throws";

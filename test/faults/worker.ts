@@ -1,12 +1,21 @@
 // A process that runs each trial that it is sent, and answers with a report.
+import { SECOND_KEY } from "./crowd/crowd.ts";
+import { CrowdRun } from "./crowd/run.ts";
+import { crowdOf } from "./crowd/trials.ts";
 import { ReleaseRun } from "./release/run.ts";
 import { releaseOf } from "./release/trials.ts";
 import { FaultyRun, type Result, runTrial } from "./run.ts";
-import { type Trial, trialOf } from "./trials.ts";
+import { isLasting, type Trial, trialOf } from "./trials.ts";
 import type { Violation } from "./violation.ts";
 
-/** Each kind of trial has numbers of its own: 17 is a change of a service, and "r17" a release. */
-export type TrialId = number | `r${number}`;
+/** Each kind of trial has numbers of its own: 17 is a change of a service, "r17" a release and "c17" a crowd. */
+export type TrialId = number | `${"r" | "c"}${number}`;
+
+const KINDS = {
+  "": { kind: "change", draw: trialOf, Run: FaultyRun },
+  r: { kind: "release", draw: releaseOf, Run: ReleaseRun },
+  c: { kind: "crowd", draw: crowdOf, Run: CrowdRun },
+};
 
 export interface Order {
   readonly seed: number;
@@ -16,6 +25,7 @@ export interface Order {
 
 export interface Report {
   readonly id: TrialId;
+  readonly kind: string;
   readonly theme: string;
   /** Whether any of the trouble came to pass: an apply can be over before a late strike. */
   readonly struck: boolean;
@@ -32,6 +42,7 @@ function storyOf(trial: Trial, { history }: Result): string {
     for (const [position, { request, isWrite, struck, changed, made }] of calls.entries()) {
       if (otherWrite?.calls === position + 1) lines.push(`${stamp(otherWrite.at)} (${otherWrite.writer})`);
       const notes = [
+        request.accessKeyId === SECOND_KEY && "(second apply)",
         request.errorType,
         ...struck.map((kind) => `[${kind}]`),
         changed && "took effect",
@@ -49,14 +60,16 @@ function storyOf(trial: Trial, { history }: Result): string {
 }
 
 process.on("message", async ({ seed, id, wantsStory }: Order) => {
-  const trial = typeof id === "number" ? trialOf(seed, id) : releaseOf(seed, Number(id.slice(1)));
-  const result = await runTrial(trial, trial.shop ? ReleaseRun : FaultyRun);
+  const [, prefix, number] = /(\D?)(\d+)/.exec(`${id}`);
+  const { kind, draw, Run } = KINDS[prefix];
+  const trial = draw(seed, Number(number));
+  const result = await runTrial(trial, Run);
   const [faulty] = result.history;
   process.send?.({
     id,
+    kind,
     theme: trial.theme,
-    struck:
-      Boolean(trial.tasks || trial.failingStep) || faulty?.calls.some(({ struck }) => struck.length > 0),
+    struck: isLasting(trial) || faulty?.calls.some(({ struck }) => struck.length > 0),
     applyFailed: faulty?.outcome.errors.length > 0,
     violations: result.violations,
     story: wantsStory ? storyOf(trial, result) : undefined,

@@ -20,6 +20,10 @@ export class Stack {
     this.definition = service.taskDefinition();
   }
 
+  get cores(): Core[] {
+    return [this.definition, this.service];
+  }
+
   interrupt(): void {
     this.#stop("interrupt");
   }
@@ -30,7 +34,7 @@ export class Stack {
 
   #stop(how: "interrupt" | "kill"): void {
     this.#isStopped = true;
-    for (const core of [this.definition, this.service]) core[how]();
+    for (const core of this.cores) core[how]();
   }
 
   /** The plan is saved, and so is its refresh. */

@@ -4,10 +4,10 @@ import type { StandaloneTaskSummary as Task } from "../../../src/simulator/ecs/t
 import type { ValueObject } from "../../../src/terraform/value.ts";
 import { definitionIn } from "../../support/stack.ts";
 import type { Attempt, Call } from "../attempt.ts";
-import { type Evidence, hasFailed } from "../invariants.ts";
-import { isRollback, isSpoiled, isTrueRead, isUnanswered, unknowableWrite } from "../knowledge.ts";
+import { type Evidence, hasFailed, messages } from "../invariants.ts";
+import { isRollback, isSpoiled, isTrueRead, isUnanswered, unknowableWrite, wasMisled } from "../knowledge.ts";
 import type { Stage } from "../stage.ts";
-import { PLACEHOLDERS, type Template, templateIn } from "./shop.ts";
+import { LOG_LINE, type OthersRelease, PLACEHOLDERS, type Template, templateIn } from "./shop.ts";
 import { STEP_TIMEOUT_MS } from "./trials.ts";
 
 interface ReleaseEvidence extends Evidence {
@@ -15,14 +15,14 @@ interface ReleaseEvidence extends Evidence {
   readonly definitionState: ValueObject | null;
   /** Every one-off task of the trial, oldest first. */
   readonly tasks: readonly Task[];
+  /** What a pipeline, or an apply that races this one, has released. */
+  readonly theirs: readonly OthersRelease[];
   /** What a revision holds. */
   read(revision: string): Template;
 }
 
 type Check = (evidence: ReleaseEvidence) => string | false | undefined;
 
-/** How long ECS shows a task that has stopped. */
-const RETENTION_MS = 3_600_000;
 const JUST_BEFORE_MS = 1000;
 
 const short = (arn = "") => arn.split(/[/:]/).at(-1);
@@ -32,37 +32,98 @@ const commandsOf = ({ config }: Attempt): string[] =>
 const hasSucceeded = (task: Task) => task.stopCode === "EssentialContainerExited" && task.exitCode === 0;
 
 /** The revision that a request names for the service. */
-function revisionIn({ request: { operation, input } }: Call): string | undefined {
+export function revisionIn({ request: { operation, input } }: Call): string | undefined {
   if (operation === "CreateDeployment")
     return /task-definition\/([\w:]+)/.exec(input.revision.appSpecContent.content)?.[1];
   return operation === "UpdateService" || operation === "CreateService" ? input.taskDefinition : undefined;
 }
 
-/** The requests that could undo a pipeline's release, each with the calls before it. */
-function overwrites({ calls, config }: Attempt) {
-  if (!config?.managed_externally) return [];
-  return calls.flatMap((write, index) =>
+/** The requests that give a running service a revision, each with the calls before it. */
+const updates = ({ calls }: Attempt) =>
+  calls.flatMap((write, index) =>
     write.before && revisionIn(write) && !is("CreateService")(write)
       ? [{ write, earlier: calls.slice(0, index) }]
       : [],
   );
-}
+
+/** Those of them that could undo a pipeline's release. */
+const overwrites = (attempt: Attempt) => (attempt.config?.managed_externally ? updates(attempt) : []);
+
+const named = (image: string) => (PLACEHOLDERS.includes(image) ? "the template's image" : short(image));
 
 const noImageReturns: Check = (evidence) => {
-  const { read, stage } = evidence;
+  const { read, theirs, calls, config } = evidence;
+  for (const create of calls.filter(({ changed, predecessor }) => changed && predecessor)) {
+    const [sent, last] = [revisionIn(create), create.predecessor.taskDefinition].map(
+      (each) => read(each).image,
+    );
+    if (config.managed_externally && sent !== last)
+      return `CreateService released ${named(sent)}, though its predecessor ran ${short(last)}.`;
+  }
   for (const { write, earlier } of overwrites(evidence)) {
     const lastRead = earlier.findLast(isTrueRead);
     if (!lastRead || !write.started) continue;
-    const position = stage.sim.log.indexOf(lastRead.request);
-    const since = stage.releaser.deployed.filter(({ requests }) => requests > position + 1);
+    const since = theirs.filter(({ order }) => order > lastRead.order).map(({ arn }) => arn);
     const [sent, seen] = [revisionIn(write), lastRead.after.taskDefinition].map((each) => read(each).image);
-    if (sent === seen || [read(write.before.taskDefinition), ...since].some(({ image }) => image === sent))
-      continue;
-    const what = PLACEHOLDERS.includes(sent) ? "the template's image" : short(sent);
-    return `${write.request.operation} released ${what}, though the last read showed ${short(seen)}.`;
+    if (sent !== seen && ![write.before.taskDefinition, ...since].some((arn) => read(arn).image === sent))
+      return `${write.request.operation} released ${named(sent)}, though the last read showed ${short(seen)}.`;
   }
   return undefined;
 };
+
+const nobodyIsOvertaken: Check = (evidence) => {
+  const { read, theirs, tasks } = evidence;
+  for (const { write, earlier } of updates(evidence)) {
+    const steps = earlier.filter((call) => call.made && is("RunTask")(call));
+    const last = theirs.findLast(
+      ({ arn, order }) => order < write.order && arn === write.before.taskDefinition,
+    );
+    if (!write.started || !(last?.order > steps[0]?.order)) continue;
+    const began = earlier.findLast((call) => isTrueRead(call) && call.order < steps[0].order);
+    // Their release may be what we ran the steps for, or a return to what ran when we began.
+    const isHarmless = (arn: string) => isDeepStrictEqual(read(arn), read(last.arn));
+    if ([revisionIn(write), began?.after?.taskDefinition ?? []].flat().some(isHarmless)) continue;
+    const lastRead = earlier.findLast(is("DescribeServices"));
+    const endedAt = tasks.find(({ arn }) => arn === steps.at(-1).made).stoppedAt;
+    const isUnseen = lastRead.request.at >= endedAt && (lastRead.order < last.order || isSpoiled(lastRead));
+    if (!isUnseen)
+      return `${write.request.operation} overwrote revision ${short(last.arn)}, which someone released during the steps.`;
+  }
+  return undefined;
+};
+
+const planIsConsent: Check = (evidence) => {
+  const { read, theirs, calls, applyStart } = evidence;
+  const planned = calls.findLast((call) => isTrueRead(call) && call.order < applyStart?.order)?.after;
+  for (const { write, earlier } of overwrites(evidence)) {
+    const seen = earlier.findLast(isTrueRead)?.after?.taskDefinition;
+    if (!write.started || !planned || wasMisled(evidence) || !theirs.some(({ arn }) => arn === seen))
+      continue;
+    const isAlike = (arn: string) =>
+      isDeepStrictEqual({ ...read(arn), image: "" }, { ...read(seen), image: "" });
+    if (![planned.taskDefinition, revisionIn(write)].some(isAlike))
+      return `${write.request.operation} undid a change in revision ${short(seen)} that the plan had not shown.`;
+  }
+  return undefined;
+};
+
+const missingImageStopsIt: Check = ({ trial, stage, calls, config, start, read }) => {
+  const asked = calls.filter(({ request }) => request.service === "ecr");
+  const isServing = start.service?.status === "ACTIVE" && start.service.runningCount > 0;
+  if (!trial.isImageMissing || !config || !isServing || asked.some(isSpoiled)) return;
+  const { image } = templateIn(definitionIn(config));
+  const { imageDetails } = stage.sim.call("DescribeImages", { repositoryName: "shop" });
+  if (
+    imageDetails.some(({ imageTags }) => imageTags?.includes(short(image))) ||
+    read(start.service.taskDefinition).image === image
+  )
+    return;
+  const write = calls.find((call) => call.started || is("RunTask")(call) || is("DeleteService")(call));
+  return write && `${write.request.operation} was sent for an image that ECR lacks.`;
+};
+
+const noLogLineIsQuoted: Check = (evidence) =>
+  messages(evidence).includes(LOG_LINE) && "A message quotes a container's log.";
 
 const readComesJustBefore: Check = (evidence) => {
   for (const { write, earlier } of overwrites(evidence)) {
@@ -118,74 +179,61 @@ const definitionStateIsTrue: Check = (evidence) => {
   return isGone && "State holds a revision that is deregistered.";
 };
 
-const noTwoRunAtOnce: Check = ({ tasks }) => {
-  const early = tasks.slice(1).find((task, index) => !(tasks[index].stoppedAt <= task.createdAt));
+const noTwoRunAtOnce: Check = ({ tasks, read }) => {
+  // In a crowd, a task is also for each service that is to run the same content.
+  const isForOneService = (a: Task, b: Task) =>
+    a.startedBy === b.startedBy || isDeepStrictEqual(read(a.taskDefinition), read(b.taskDefinition));
+  const early = tasks.find((task, index) =>
+    tasks
+      .slice(0, index)
+      .some((other) => !(other.stoppedAt <= task.createdAt) && isForOneService(task, other)),
+  );
   return early && `"${early.command}" began while the task before it ran.`;
 };
 
-/** Whether an apply saw that the task had ended, and could save that. */
-function wasSaved({ arn, stoppedAt }: Task, history: readonly Attempt[]): boolean {
-  const shows = (call: Call) =>
-    is("DescribeTasks")(call) &&
-    !isSpoiled(call) &&
-    call.request.input.tasks.includes(arn) &&
-    call.request.at >= stoppedAt;
-  return history.some(
-    ({ calls, stop, isKilled, outcome }) =>
-      !isKilled && outcome.action === "update" && calls.slice(0, stop && stop.calls - 1).some(shows),
+const tasksMadeBy = ({ tasks, calls }: ReleaseEvidence) =>
+  tasks.filter(({ arn }) => calls.some(({ made }) => made === arn));
+
+const stepRunsOnce: Check = (evidence) => {
+  const requests = tasksMadeBy(evidence).map((task) =>
+    JSON.stringify([task.command, evidence.read(task.taskDefinition)]),
   );
-}
+  const twice = requests.find((request, index) => requests.indexOf(request) < index);
+  return twice && `One apply ran this twice: ${twice}.`;
+};
 
-/** Whether a release came after the task, so that what follows is another. */
-function wasUsedUp(task: Task, { history, stage, config }: ReleaseEvidence): boolean {
-  const start = history.flatMap(({ calls }) => calls).find(({ made }) => made === task.arn);
-  const position = stage.sim.log.indexOf(start.request);
-  if (stage.releaser.deployed.some(({ requests }) => requests > position)) return true;
-  // A forced deployment shows in no setting. If its apply never learned of it, the next one is a release of its own.
-  const isUnrecorded = (attempt: Attempt) =>
-    (attempt.isKilled || unknowableWrite(attempt)) && attempt.calls.some(({ started }) => started);
-  return config.force_new_deployment === true && history.slice(0, -1).some(isUnrecorded);
-}
-
-const successIsNotRepeated: Check = (evidence) => {
-  const { tasks, read, history, calls, outcome } = evidence;
-  // A new service may have a new database.
-  if (outcome.action === "replace") return;
-  for (const [index, task] of tasks.entries()) {
-    if (!calls.some(({ made }) => made === task.arn)) continue;
-    const isOfThisRelease = (other: Task) =>
-      isDeepStrictEqual(read(other.taskDefinition), read(task.taskDefinition));
-    const before = tasks.slice(0, index);
-    const success = before
-      .slice(before.findLastIndex((other) => !isOfThisRelease(other)) + 1)
-      .findLast((other) => hasSucceeded(other) && isDeepStrictEqual(other.command, task.command));
-    if (!success || wasUsedUp(success, evidence)) continue;
-    const isForgotten = task.createdAt - success.stoppedAt > RETENTION_MS && !wasSaved(success, history);
-    if (!isForgotten)
-      return `"${task.command}" ran again, ${task.createdAt - success.stoppedAt} ms after its success.`;
+const stepIsAJob: Check = (evidence) => {
+  for (const { taskDefinition } of tasksMadeBy(evidence)) {
+    const { containerDefinitions } = evidence.stage.sim.call("DescribeTaskDefinition", {
+      taskDefinition,
+    }).taskDefinition;
+    if (containerDefinitions.some(({ name, essential }) => essential && name !== "app"))
+      return `A step ran on revision ${short(taskDefinition)}, in which a sidecar can end the task.`;
   }
   return undefined;
 };
 
 const releaseFollowsSuccess: Check = (evidence) => {
-  const { calls, tasks, read } = evidence;
+  const { calls, tasks, read, applyStart } = evidence;
   for (const call of calls.filter(({ changed }) => changed && commandsOf(evidence).length > 0)) {
     const { operation, input, at } = call.request;
     const running = call.before?.taskDefinition;
     const revision = revisionIn(call) ?? running;
     const isRelease = input.forceNewDeployment || (revisionIn(call) && short(revision) !== short(running));
     if (!isRelease || isRollback(call)) continue;
-    let previous: Task | undefined;
+
+    const isOnIt = (task: Task) =>
+      task.createdAt <= at && isDeepStrictEqual(read(task.taskDefinition), read(revision));
+    const isDone = (task: Task) => hasSucceeded(task) && task.stoppedAt <= at;
+    const released = `${operation} released revision ${short(revision)}`;
+    const failed = tasksMadeBy(evidence).find((task) => isOnIt(task) && !isDone(task));
+    if (failed) return `${released}, on which "${failed.command}" had not succeeded.`;
+    // A task that had ended before this apply began does not count.
+    let rest = tasks.filter((task) => isOnIt(task) && isDone(task) && task.stoppedAt >= applyStart.at);
     for (const command of commandsOf(evidence)) {
-      const isIt = (task: Task) =>
-        task.createdAt <= at &&
-        task.command[0] === command &&
-        isDeepStrictEqual(read(task.taskDefinition), read(revision));
-      const task = tasks.findLast(isIt);
-      if (!task || !hasSucceeded(task) || !(task.stoppedAt <= at))
-        return `${operation} released revision ${short(revision)}, on which "${command}" had not succeeded.`;
-      if (previous && previous.createdAt > task.createdAt) return `"${command}" ran out of order.`;
-      previous = task;
+      const index = rest.findIndex((task) => task.command[0] === command);
+      if (index < 0) return `${released}, on which "${command}" had not succeeded in its turn in this apply.`;
+      rest = rest.slice(index + 1);
     }
   }
   return undefined;
@@ -200,12 +248,21 @@ const onlyItsTimeoutStopsIt: Check = ({ calls, tasks, config }) => {
 
 export const AFTER_EVERY_RELEASE = {
   "no older image returns": noImageReturns,
-  "the last read comes just before the write": readComesJustBefore,
+  "a release during the steps is not overwritten": nobodyIsOvertaken,
+  "a plan is consent for what it showed": planIsConsent,
   "an update deregisters nothing": nothingIsDeregistered,
-  "a lost reply registers once": lostReplyRegistersOnce,
-  "the task definition's state is true": definitionStateIsTrue,
   "no two steps run at once": noTwoRunAtOnce,
-  "a success is not repeated": successIsNotRepeated,
+  "a step runs once in an apply": stepRunsOnce,
+  "a step runs as a job": stepIsAJob,
   "a release follows only success": releaseFollowsSuccess,
   "only its own timeout stops a step": onlyItsTimeoutStopsIt,
+  "no log line is quoted": noLogLineIsQuoted,
+};
+
+/** These take an apply's calls to be for one service and one task definition, which in a crowd they are not. */
+export const AFTER_A_RELEASE_ALONE = {
+  "the last read comes just before the write": readComesJustBefore,
+  "a lost reply registers once": lostReplyRegistersOnce,
+  "the task definition's state is true": definitionStateIsTrue,
+  "a missing image stops the release": missingImageStopsIt,
 };

@@ -6,9 +6,13 @@ import { Pipeline, shop, variables } from "../../support/pipeline.ts";
 import type { World } from "../../support/world.ts";
 
 export interface Shop {
-  readonly preflight: "warn" | "error" | "off";
+  readonly preflight?: "warn" | "error" | "off";
   /** What the pipeline has done between the first apply and the trial. */
   readonly earlierMoves: readonly Move[];
+  /** The services of a crowd to which it has done the same. */
+  readonly alsoReleased?: readonly string[];
+  /** Why the apply makes the service anew. */
+  readonly replacement?: "taint" | "-replace" | "deletion";
 }
 
 /** All that differs between two task definitions of the shop. */
@@ -32,16 +36,23 @@ export const PLACEHOLDERS = ["template", "edited"].map((tag) => `${REPOSITORY}:$
 const BUILDS = [1, 2, 3, 4, 5, 6].map((number) => `${REPOSITORY}:v${number}`);
 export const IMAGES = [...PLACEHOLDERS, ...BUILDS];
 
+/** What the shop's containers print when they fail. */
+export const LOG_LINE = "Cannot reach the database with the password hunter2";
+
 /** Creates all that preflight looks for. */
-export function stockShop({ sim, core }: World, { preflight }: Shop): void {
-  core.settings.preflight = preflight;
-  for (const image of IMAGES) sim.pushImage(image, ["linux/amd64"]);
+export function stockShop({ sim }: World, isImageMissing = false): void {
+  for (const image of IMAGES)
+    if (!isImageMissing || image !== PLACEHOLDERS[1]) sim.pushImage(image, ["linux/amd64"]);
   sim.call("PutParameter", { Name: "/shop/key", Value: "key", Type: "SecureString" });
   sim.call("CreateLogGroup", { logGroupName: "/ecs/shop" });
 }
 
 /** The block of `aws_ecs_task_definition`. */
-export function blockOf({ image, level, memory, hasProxy }: Template, tags: Record<string, string>): Config {
+export function blockOf(
+  { image, level, memory, hasProxy }: Template,
+  tags: Record<string, string>,
+  family = "shop",
+): Config {
   const secrets = [{ name: "KEY", valueFrom: "/shop/key" }];
   const proxy = hasProxy ? [{ name: "proxy", image: "proxy:1" }] : [];
   const { containerDefinitions } = shop(
@@ -49,7 +60,7 @@ export function blockOf({ image, level, memory, hasProxy }: Template, tags: Reco
     ...proxy,
   );
   return {
-    family: "shop",
+    family,
     requires_compatibilities: ["FARGATE"],
     network_mode: "awsvpc",
     cpu: "256",
@@ -73,27 +84,37 @@ export const MOVES = [
   "releases",
   "releases and deregisters",
   "rolls back",
+  "releases a variable",
   "only registers",
   "deregisters all that does not run",
 ] as const;
 
 export type Move = (typeof MOVES)[number];
 
+/** A revision that someone else has released or returned to. */
+export interface OthersRelease {
+  readonly arn: string;
+  readonly order: number;
+}
+
 /** The shop's pipeline. Each release starts from the running revision. */
 export class Releaser {
-  /** What it has released or returned to, and how many requests the provider had sent by then. */
-  readonly deployed: { readonly arn: string; readonly image: string; readonly requests: number }[] = [];
+  readonly deployed: OthersRelease[] = [];
   readonly #pipeline: Pipeline;
   readonly #replaced: string[] = [];
   #builds = 0;
 
-  constructor(private readonly world: World) {
-    this.#pipeline = new Pipeline(world.ecs);
+  constructor(
+    private readonly world: World,
+    private readonly order: () => number,
+    readonly name = "web",
+  ) {
+    this.#pipeline = new Pipeline(world.ecs, name);
   }
 
   /** Whether it came to anything: there may be no service yet, and AWS may refuse. */
   make(move: Move): boolean {
-    const { status, taskDefinition: running } = this.world.ecs.service() ?? {};
+    const { status, taskDefinition: running } = this.world.ecs.service(this.name) ?? {};
     try {
       return status === "ACTIVE" && this.#make(move, running);
     } catch (thrown) {
@@ -113,7 +134,9 @@ export class Releaser {
       if (!active.includes(previous)) return false;
       this.#deploy(previous);
     } else {
-      const built = pipeline.build({ image: BUILDS[this.#builds++ % BUILDS.length] });
+      const image = BUILDS[this.#builds++ % BUILDS.length];
+      const variable = move === "releases a variable" && { environment: variables({ LEVEL: "theirs" }) };
+      const built = pipeline.build({ image, ...variable });
       if (move === "only registers") return true;
       this.#deploy(built);
       this.#replaced.push(running);
@@ -123,7 +146,6 @@ export class Releaser {
   }
 
   #deploy(arn: string): void {
-    const { image } = templateOf(this.#pipeline.copy(this.#pipeline.deploy(arn)));
-    this.deployed.push({ arn, image, requests: this.world.sim.log.length });
+    this.deployed.push({ arn: this.#pipeline.deploy(arn), order: this.order() });
   }
 }

@@ -27,6 +27,8 @@ export interface Release extends Trial {
   readonly hasSlowSteps: boolean;
   /** What the pipeline does between the faulty apply and the next. */
   readonly nextMove?: Move;
+  /** Whether a destroy comes between the faulty apply and the next. */
+  readonly isDestroyed?: boolean;
   /** What the next apply asks for, if someone edits the task definition once more. */
   readonly edited?: Config;
 }
@@ -34,13 +36,14 @@ export interface Release extends Trial {
 export const STEP_TIMEOUT_MS = 3000;
 
 const anyMove = one("releases", "releases", "rolls back", ...MOVES);
-const firstMove = strike({ kind: one("pipeline"), move: anyMove });
+export const firstMove = strike({ kind: one("pipeline"), move: anyMove });
 const laterMove = strike({ kind: one("pipeline"), move: anyMove, gap: fc.oneof(fc.nat(3), fc.nat(20)) });
+const overtaking = strike({ kind: one("pipeline"), move: one("releases", "releases a variable") });
 /** It waits from the start for the one call that it can hit. */
 const shortage = strike({ kind: one("collision", "no capacity"), times: one(1, 2, 4), gap: one(-Infinity) });
 const staleRead = strike({ kind: one("stale"), times: one(1, 2) });
-const anyFault = fc.oneof(passingFault, lostReply, lastingFault, interrupt, kill);
-const failingStep = (...hows: string[]) => ({
+export const anyFault = fc.oneof(passingFault, lostReply, lastingFault, interrupt, kill);
+export const failingStep = (...hows: string[]) => ({
   failingStep: fc.record({ command: one(...COMMANDS), how: one(...hows) }),
 });
 
@@ -54,6 +57,12 @@ const RELEASE_TROUBLES = {
   "a pipeline takes turns": trouble([firstMove, fc.array(laterMove, { maxLength: 2 })]),
   "a pipeline and a fault": trouble([firstMove, oneOrNone(laterMove), later(fc.oneof(anyFault, staleRead))]),
   "a fault and a pipeline": trouble([fc.oneof(anyFault, staleRead), later(firstMove)]),
+  "someone releases during a step": trouble([overtaking, oneOrNone(later(anyFault))], {
+    target: one("a step"),
+  }),
+  "a replacement": trouble([oneOrNone(firstMove), oneOrNone(later(anyFault))]),
+  "a step fails, and a destroy": trouble([oneOrNone(anyFault)], failingStep("exits with 1")),
+  "the image is missing": trouble([oneOrNone(anyFault)], { isImageMissing: one(true) }),
   "a step fails": trouble([oneOrNone(anyFault)], failingStep("exits with 1", "exits with 1", "hangs")),
   "timeout, step running": trouble([oneOrNone(anyFault)], failingStep("hangs")),
   "a collision, or no capacity": trouble([shortage, oneOrNone(later(anyFault))], { target: one("write") }),
@@ -78,7 +87,7 @@ const TURNS: Theme[] = [
   "a pipeline takes turns",
 ];
 
-const FIRST: Template = { image: PLACEHOLDERS[0], level: "info", memory: "512", hasProxy: false };
+export const FIRST: Template = { image: PLACEHOLDERS[0], level: "info", memory: "512", hasProxy: false };
 const EDITS: Partial<Template>[] = [
   { level: "debug" },
   { level: "debug", image: PLACEHOLDERS[1] },
@@ -89,7 +98,8 @@ const EDITS: Partial<Template>[] = [
 ];
 
 const anyOptions = fc.record({
-  operation: one(...Array(9).fill("update"), "create", "create", "delete"),
+  operation: one(...Array(9).fill("update"), "create", "create", "delete", "replace", "replace"),
+  replacement: one("taint", "-replace", "deletion"),
   service: one(web, blueGreen),
   edit: one(...EDITS),
   retags: fc.boolean(),
@@ -106,15 +116,25 @@ const anyOptions = fc.record({
   earlierMoves: one([], ["releases"], ["releases"], ["releases", "releases"], ["releases and deregisters"]),
   stepCount: one(0, 1, 1, 2),
   stepsTimeOut: fc.boolean(),
-  waits: fc.boolean(),
+  waits: one(true, false, undefined),
   rollsBack: one(false, false, true),
   hasBreaker: fc.boolean(),
-  preflight: one("warn", "error", "off"),
+  preflight: one(undefined, undefined, "warn", "error", "off"),
 });
 
+/** What a theme needs to come to its case. */
+const FIXED_OPTIONS: Partial<Record<Theme, object>> = {
+  "someone releases during a step": { operation: "update", edit: EDITS[0] },
+  "a replacement": { operation: "replace", isShared: true, earlierMoves: ["releases"] },
+  "the image is missing": { isShared: false, edit: EDITS[1], preflight: undefined },
+};
+
 function changeOf(theme: Theme, stream: string): Change {
-  const { operation, service, preflight, ...options } = draw(anyOptions, stream);
-  const isShared = options.isShared || theme.includes("pipeline");
+  const { operation, service, preflight, replacement, isShared, ...options } = {
+    ...draw(anyOptions, stream),
+    ...(theme.includes("pipeline") && { isShared: true }),
+    ...FIXED_OPTIONS[theme],
+  };
   const stepCount = theme.includes("step") ? COMMANDS.length : options.stepCount;
   // Only its own timeout ends a step that hangs, unless the apply's is short.
   const timesOut = options.stepsTimeOut ? theme !== "timeout, step running" : theme === "a step fails";
@@ -146,7 +166,11 @@ function changeOf(theme: Theme, stream: string): Change {
   return {
     from: operation === "create" ? null : from,
     to: operation === "delete" && !theme.includes("pipeline") ? null : to,
-    shop: { preflight, earlierMoves: isShared ? options.earlierMoves : [] },
+    shop: {
+      preflight,
+      earlierMoves: isShared ? options.earlierMoves : [],
+      ...(operation === "replace" && { replacement }),
+    },
   };
 }
 
@@ -154,13 +178,14 @@ const anySequel = fc.record({
   hasSlowSteps: one(false, false, true),
   nextMove: fc.oneof(anyMove, one(undefined), one(undefined)),
   isEdited: one(false, false, false, false, true),
+  isDestroyed: one(...Array(9).fill(false), true),
 });
 
 export function releaseOf(seed: number, number: number): Release {
   const index = Math.floor((number - 1) / TRIALS_PER_CHANGE);
   const theme = TURNS[index % TURNS.length];
   const change = changeOf(theme, `${seed}/release/${index}`);
-  const [drawn, { hasSlowSteps, nextMove, isEdited }] = draw(
+  const [drawn, { hasSlowSteps, nextMove, isEdited, isDestroyed }] = draw(
     fc.tuple(RELEASE_TROUBLES[theme], anySequel),
     `${seed}/release trouble/${number}`,
   );
@@ -172,6 +197,7 @@ export function releaseOf(seed: number, number: number): Release {
     ...(drawn.target === "any call" && drawn.pick % 3 > 0 && { target: "any operation" }),
     hasSlowSteps,
     nextMove: theme.includes("pipeline") ? nextMove : undefined,
+    isDestroyed: isDestroyed || theme.includes("destroy"),
     edited: isEdited && change.to ? edited : undefined,
   };
 }
