@@ -185,7 +185,7 @@ async function play(story: Story, number: number): Promise<void> {
 
 try {
   const start = performance.now();
-  workspace.write("providers.tf", providerBlocks(sim.url));
+  workspace.write("providers.tf", providerBlocks(sim.url, "log_lines = 20"));
   await cli(["init"]);
   console.log(
     `${(await cli(["version"])).split("\n")[0]}, against a simulator at ${sim.url}. Nothing reaches AWS.`,

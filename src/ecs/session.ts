@@ -15,8 +15,10 @@ export interface Session {
   /** What the provider block adds to every service's `managed_externally`. */
   readonly managedExternally: Value;
   readonly preflight: "auto" | "warn" | "error" | "off";
-  /** How many lines of a container's log may be quoted. With 0, no log is read. */
-  readonly logLines: number;
+  /** How many lines of a container's log an error quotes. With 0, no log is read; unset, none is quoted. */
+  readonly logLines: number | undefined;
+  /** Writes where only a person reads, and nothing is kept. Undefined without a terminal, and in CI. */
+  readonly showOnTerminal: ((line: string) => void) | undefined;
   /** The settings that come from resources which do not exist yet. While there are any, AWS is not called. */
   readonly unknownSettings: readonly string[];
   /** Undefined while settings are unknown. */

@@ -4,6 +4,8 @@ import { log } from "./log.ts";
 const { O_WRONLY, O_APPEND, O_CREAT, O_NONBLOCK, O_NOCTTY } = constants;
 /** Without O_NONBLOCK, a pipe that has no reader would hold up the open, and a full one the write. */
 const FLAGS = O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_NOCTTY;
+/** With `log_lines`, the file holds what containers have logged. */
+const OWNER_ONLY = 0o600;
 
 /** Appends lines, each with its time, to a file or a pipe. It never throws or waits: a line that cannot be written is dropped. */
 export class ProgressFile {
@@ -45,7 +47,7 @@ function open(path: string): number {
   // One that a wrapper did not pass on may by now be one of Node's own pipes.
   if (descriptor && !isSameFile(path, `/proc/${process.ppid}/fd/${descriptor}`))
     throw new Error(`${path} is not inherited from the CLI.`);
-  return openSync(path, FLAGS);
+  return openSync(path, FLAGS, OWNER_ONLY);
 }
 
 function isSameFile(path: string, other: string): boolean {

@@ -5,7 +5,7 @@ import { ProgressFile } from "./progress-file.ts";
 const TERMINAL = process.platform === "win32" ? "\\\\.\\CONOUT$" : "/dev/tty";
 
 /** The terminal's descriptor; null when there is none, undefined until first needed. */
-let terminal: number | null | undefined;
+let descriptor: number | null | undefined;
 const file = process.env.ECSTEADY_PROGRESS ? new ProgressFile(process.env.ECSTEADY_PROGRESS) : undefined;
 
 /**
@@ -15,16 +15,27 @@ const file = process.env.ECSTEADY_PROGRESS ? new ProgressFile(process.env.ECSTEA
  */
 export function showProgress(line: string): void {
   file?.append(line);
-  if (terminal === undefined) terminal = openTerminal();
-  if (terminal !== null) {
-    try {
-      writeSync(terminal, `${line}\n`);
-      return;
-    } catch {
-      terminal = null;
-    }
+  if (!writeToTerminal(line)) log("info", line);
+}
+
+/** For what must reach neither the log nor ECSTEADY_PROGRESS. Undefined when there is no terminal. */
+export function terminal(): ((line: string) => void) | undefined {
+  return terminalDescriptor() === null ? undefined : writeToTerminal;
+}
+
+function writeToTerminal(line: string): boolean {
+  const open = terminalDescriptor();
+  try {
+    if (open !== null) writeSync(open, `${line}\n`);
+  } catch {
+    descriptor = null;
   }
-  log("info", line);
+  return descriptor !== null;
+}
+
+function terminalDescriptor(): number | null {
+  if (descriptor === undefined) descriptor = openTerminal();
+  return descriptor;
 }
 
 function openTerminal(): number | null {

@@ -7,7 +7,7 @@ import { OperationError } from "../aws/operation-error.ts";
 import type { Session } from "../ecs/session.ts";
 import type { Diagnose } from "../framework/resource.ts";
 import { log } from "../plugin/log.ts";
-import { showProgress } from "../plugin/terminal.ts";
+import { showProgress, terminal } from "../plugin/terminal.ts";
 import { serviceResource } from "../resources/service/index.ts";
 import { taskDefinitionResource } from "../resources/task-definition/index.ts";
 import { type Diagnostic, error } from "../terraform/diagnostic.ts";
@@ -25,6 +25,7 @@ const THIS_PROCESS: Host = {
   env: process.env,
   log: (message) => log("debug", message),
   showProgress,
+  terminal,
 };
 
 export function createProvider(host: Host = THIS_PROCESS): Provider {

@@ -6,6 +6,8 @@ import type { Settings } from "./settings/read.ts";
 export interface Host extends Pick<Session, "clock" | "random" | "showProgress"> {
   readonly env: NodeJS.ProcessEnv;
   readonly log: (message: string) => void;
+  /** Gives a way to write to the terminal alone, if there is one. */
+  readonly terminal?: () => Session["showOnTerminal"];
 }
 
 export function createSession(
@@ -14,8 +16,11 @@ export function createSession(
   settings: Settings,
   connection: Connection,
 ): Session {
+  // A runner may give its jobs a terminal, and publish all that is written to it.
+  const isAutomated = !!(host.env.CI || host.env.TF_IN_AUTOMATION);
   return {
     ...host,
+    showOnTerminal: isAutomated ? undefined : host.terminal?.(),
     stop,
     tags: { defaults: settings.defaultTags, ignored: settings.ignoreTags },
     managedExternally: settings.managedExternally,

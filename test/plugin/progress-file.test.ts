@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { closeSync, constants, mkdirSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ROOT, temporaryFolder } from "../../scripts/lib/paths.ts";
@@ -41,6 +50,12 @@ test("lines are appended to what is there, each with its time", () => {
     untimed(readFileSync(path, "utf8")),
     "earlier\nT web: one\nT web: approve it:\nT   aws deploy\n",
   );
+});
+
+test("a new file is for its owner alone", () => {
+  const path = newPath();
+  new ProgressFile(path).append("web: one");
+  assert.equal(statSync(path).mode & 0o777, 0o600);
 });
 
 test("a path that cannot be written loses its lines, until it can", () => {

@@ -7,6 +7,8 @@ export interface Failure {
   readonly culprit: Container | undefined;
   /** Undefined for a container that ECS added, and an error where the revision could not be read. */
   readonly definition: ContainerDefinition | AwsError | undefined;
+  /** All the containers of the task's revision, or none where that could not be read. */
+  readonly definitions: readonly ContainerDefinition[];
 }
 
 const SIGKILL = 137;

@@ -10,6 +10,7 @@ import { adviceFor, adviceForLog } from "./causes.ts";
 import { culpritOf, type Failure, hasFailed } from "./culprit.ts";
 import { definitionsOf } from "./log-stream.ts";
 import { logOf } from "./log-tail.ts";
+import { maskReason } from "./mask.ts";
 import { quoteReason } from "./quote.ts";
 
 const MOST_REASONS = 5;
@@ -94,7 +95,7 @@ async function failuresOf(
     const culprit =
       task.containers?.find(({ name }) => name === containerOf(task)) ?? culpritOf(task, definitions);
     const definition = definitions.find(({ name }) => name === culprit?.name);
-    failures.push({ task, culprit, definition: read instanceof AwsError ? read : definition });
+    failures.push({ task, culprit, definition: read instanceof AwsError ? read : definition, definitions });
   }
   return failures;
 }
@@ -111,7 +112,7 @@ function grouped(failures: readonly Failure[]): { latest: Failure; count: number
   return [...groups.values()].sort((a, b) => b.count - a.count);
 }
 
-function reasonOf({ task, culprit }: Failure): string {
+function reasonOf({ task, culprit, definitions }: Failure): string {
   const { stoppedReason = "no reason given", stopCode, containers = [] } = task;
   const others = containers
     .filter((each) => each !== culprit && hasFailed(each))
@@ -124,5 +125,5 @@ function reasonOf({ task, culprit }: Failure): string {
     return isNews || why ? [`container "${name}" ${exit}${why}`] : [];
   });
   const ofTask = `${stoppedReason.replace(/\.$/, "")}${stopCode ? ` (${stopCode})` : ""}`;
-  return `${[ofTask, ...ofContainers].join("; ")}.`;
+  return maskReason(`${[ofTask, ...ofContainers].join("; ")}.`, definitions);
 }

@@ -4,7 +4,18 @@ import { AwsError } from "../../aws/errors.ts";
 import { counted, printable, quoted } from "../../framework/text.ts";
 import type { Session } from "../session.ts";
 import { asResult, couldNotRead, withinTime } from "./attempt.ts";
-import { definitionsOf, MOST_PAGES, mayReadLogs, readPage, streamOf } from "./log-stream.ts";
+import {
+  commandToRead,
+  definitionsOf,
+  type LogStream,
+  logOutput,
+  MOST_PAGES,
+  mayReadLogs,
+  readEnd,
+  readPage,
+  streamOf,
+} from "./log-stream.ts";
+import { maskOf } from "./mask.ts";
 import { linesOf, quoteLine } from "./quote.ts";
 
 const MOST_LINES = 200;
@@ -13,12 +24,22 @@ const REST_MS = 30_000;
 /** How long a release waits for the lines that reach CloudWatch after the task has stopped. */
 const LAST_LINES_MS = 1000;
 
-/** Reads the log of one container while its task runs. */
+/** What one poll has read. It is kept after a failure, since the token has moved past it. */
+interface Batch {
+  pages: string[][];
+  /** Whether lines were passed over without being read, so that their number is not known. */
+  hasJumped: boolean;
+}
+
+/** Reads the log of one container while its task runs, if there is anywhere to show it. */
 export class LogFollower {
   #token: string | undefined;
   #restsUntil = -Infinity;
   #hasComplained = false;
-  #hasStream = false;
+  #stream: LogStream | undefined;
+  #mask = (line: string): string => line;
+  /** Whether the last read reached the end of the stream. */
+  #isAtEnd = false;
 
   constructor(
     private readonly session: Session,
@@ -33,41 +54,64 @@ export class LogFollower {
    */
   async next(task: Task = this.task): Promise<string[]> {
     const { clock, stop } = this.session;
-    if (clock.now() < this.#restsUntil || !(await mayReadLogs(this.session, this.aws))) return [];
-    const pages: string[][] = [];
+    if (!logOutput(this.session) || clock.now() < this.#restsUntil) return [];
+    if (!(await mayReadLogs(this.session, this.aws))) return [];
+    const batch: Batch = { pages: [], hasJumped: false };
     const error = await withinTime(clock, stop, ({ limits }) =>
-      this.#readInto(pages, task, limits).catch(asResult),
+      this.#readInto(batch, task, limits).catch(asResult),
     );
-    const lines = pages.flat();
+    const lines = batch.pages.flat();
     const skipped = lines.length - MOST_LINES;
+    const gap = batch.hasJumped
+      ? "the log grows faster than it can be read; skipping to its end"
+      : skipped > 0 && `${counted(skipped, "line")} of the log skipped`;
     return [
-      ...(skipped > 0 ? [`${counted(skipped, "line")} of the log skipped`] : []),
-      ...lines.slice(-MOST_LINES).map((line) => `${printable(this.container)} ${quoteLine(line)}`),
+      ...(gap ? [gap] : []),
+      ...lines
+        .slice(-MOST_LINES)
+        .map((line) => `${printable(this.container)} ${quoteLine(this.#mask(line))}`),
       ...(error instanceof AwsError && !stop.aborted ? this.#rest(error) : []),
     ];
   }
 
-  /** What arrives just after the task's end. A log that is not being read costs no time. */
+  /** What arrives just after the task's end, and a word if that is not all. A log that is not being read costs no time. */
   async last(task: Task): Promise<string[]> {
     const { clock, stop } = this.session;
-    if (!this.#hasStream || clock.now() < this.#restsUntil) return [];
-    await clock.sleep(LAST_LINES_MS, stop);
-    return this.next(task);
+    const stream = this.#stream;
+    if (!stream) return [];
+    if (clock.now() >= this.#restsUntil) await clock.sleep(LAST_LINES_MS, stop);
+    const lines = await this.next(task);
+    if (this.#isAtEnd) return lines;
+    return [...lines, `the end of the log was not read. To read it:\n${commandToRead(stream, this.aws)}`];
   }
 
-  /** The pages that were read before a failure are kept, since the token has moved past them. */
-  async #readInto(pages: string[][], task: Task, limits: Limits): Promise<void> {
+  async #readInto(batch: Batch, task: Task, limits: Limits): Promise<void> {
+    this.#isAtEnd = false;
     const definitions = await definitionsOf(this.aws, task, limits);
     const definition = definitions.find(({ name }) => name === this.container);
     const stream = definition && streamOf(task, definition);
-    this.#hasStream = !!stream;
-    while (stream && pages.length < MOST_PAGES) {
+    this.#stream = stream;
+    this.#mask = maskOf(task, definitions);
+    if (!stream) return;
+    while (batch.pages.length < MOST_PAGES) {
       const page = { startFromHead: true, nextToken: this.#token };
       const { events = [], nextForwardToken } = await readPage(this.session, this.aws, stream, page, limits);
-      pages.push(linesOf(events));
-      if (!nextForwardToken || nextForwardToken === this.#token) return;
+      batch.pages.push(linesOf(events));
+      this.#isAtEnd = !nextForwardToken || nextForwardToken === this.#token;
+      if (this.#isAtEnd) return;
       this.#token = nextForwardToken;
     }
+    if (batch.pages.flat().length > MOST_LINES) await this.#jumpToEnd(batch, stream, limits);
+  }
+
+  /** Page by page, the lines on show would fall ever further behind a container that logs this fast. */
+  async #jumpToEnd(batch: Batch, stream: LogStream, limits: Limits): Promise<void> {
+    const newest = await readEnd(this.session, this.aws, stream, MOST_LINES, limits);
+    if (newest.lines.length === 0) return;
+    batch.pages = [newest.lines];
+    batch.hasJumped = true;
+    this.#token = newest.nextForwardToken;
+    this.#isAtEnd = true;
   }
 
   #rest(error: AwsError): string[] {

@@ -5,6 +5,7 @@ import { isRefusal } from "../../aws/writes.ts";
 import { shortName } from "../names.ts";
 import { revisionsOf } from "../revisions.ts";
 import type { Session } from "../session.ts";
+import { linesOf, quoteReason } from "./quote.ts";
 
 /** Where the awslogs driver writes one container of one task. */
 export interface LogStream {
@@ -40,8 +41,28 @@ export function streamOf(task: Task, { name, logConfiguration }: ContainerDefini
   return { region, group, name: stream, startTime };
 }
 
+/**
+ * Where a container's lines go while an apply runs, if anywhere. A container may log a secret that we cannot recognise,
+ * and an apply's output is often published, so without `log_lines` only a person sees them.
+ */
+export function logOutput({ logLines, showOnTerminal, showProgress }: Session): Session["showOnTerminal"] {
+  if (logLines === undefined) return showOnTerminal;
+  return logLines > 0 ? showProgress : undefined;
+}
+
+/** Indented, since Terraform wraps the other lines of an error, and a wrapped command cannot be pasted. */
+export function commandToRead({ region, group, name }: LogStream, aws: Aws): string {
+  const flags = { region: region ?? aws.region, "log-group-name": group, "log-stream-name": name };
+  const words = Object.entries(flags).map(([flag, value]) => `--${flag} ${shellWord(quoteReason(value))}`);
+  return `  aws logs get-log-events ${words.join(" ")} --output text`;
+}
+
+function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 export async function mayReadLogs({ logLines }: Session, aws: Aws): Promise<boolean> {
-  return logLines > 0 && aws.isBesideEcs("logs");
+  return logLines !== 0 && aws.isBesideEcs("logs");
 }
 
 /** One page. A stream that does not exist, or not yet, has no events and no tokens. */
@@ -59,4 +80,25 @@ export async function readPage(
     if (isRefusal(thrown, /^ResourceNotFoundException/)) return {};
     throw thrown;
   }
+}
+
+/** The last `limit` lines, and the token for those that come after them. */
+export async function readEnd(
+  session: Session,
+  aws: Aws,
+  stream: LogStream,
+  limit: number,
+  limits: Limits,
+): Promise<{ lines: string[]; nextForwardToken: string | undefined }> {
+  let lines: string[] = [];
+  let nextToken: string | undefined;
+  let nextForwardToken: string | undefined;
+  for (let count = 0; count < MOST_PAGES && lines.length < limit; count++) {
+    const page = await readPage(session, aws, stream, { limit, nextToken }, limits);
+    if (lines.length === 0) nextForwardToken = page.nextForwardToken;
+    lines = [...linesOf(page.events ?? []), ...lines];
+    if (!page.nextBackwardToken || page.nextBackwardToken === nextToken) break;
+    nextToken = page.nextBackwardToken;
+  }
+  return { lines: lines.slice(-limit), nextForwardToken };
 }

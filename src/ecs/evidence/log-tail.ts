@@ -1,16 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Aws, Limits } from "../../aws/api.ts";
+import type { Aws } from "../../aws/api.ts";
 import type { Deadline } from "../../aws/deadline.ts";
 import { AwsError } from "../../aws/errors.ts";
 import { quoted } from "../../framework/text.ts";
 import type { Session } from "../session.ts";
 import { asResult, couldNotRead } from "./attempt.ts";
 import type { Failure } from "./culprit.ts";
-import { type LogStream, MOST_PAGES, mayReadLogs, readPage, streamOf } from "./log-stream.ts";
-import { linesOf, quoteLine, quoteReason } from "./quote.ts";
+import { commandToRead, type LogStream, logOutput, mayReadLogs, readEnd, streamOf } from "./log-stream.ts";
+import { maskOf } from "./mask.ts";
+import { quoteLine, quoteReason } from "./quote.ts";
 
 /** The last lines reach CloudWatch seconds after the task has stopped. */
 const PAUSES_MS = [2000, 1500];
+const LINES_ON_TERMINAL = 20;
 
 interface Log {
   /** The last lines, or else where they are. Empty for a container that never ran. */
@@ -21,13 +23,13 @@ interface Log {
 }
 
 export async function logOf(session: Session, aws: Aws, failure: Failure, deadline: Deadline): Promise<Log> {
-  const { task, culprit, definition } = failure;
+  const { task, culprit, definition, definitions } = failure;
   const hasRun = culprit?.exitCode !== undefined || !!task.startedAt;
   if (!culprit || !definition || !hasRun) return { paragraph: "" };
   const container = `container ${quoted(culprit.name ?? "")}`;
   const log = `The log of ${container}`;
   if (definition instanceof AwsError)
-    return { paragraph: session.logLines > 0 ? couldNotRead(log, definition) : "" };
+    return { paragraph: session.logLines === 0 ? "" : couldNotRead(log, definition) };
 
   const driver = definition.logConfiguration?.logDriver;
   if (!driver) return { paragraph: `There is no log to quote: ${container} has no logConfiguration.` };
@@ -40,14 +42,24 @@ export async function logOf(session: Session, aws: Aws, failure: Failure, deadli
   const place = quoteReason(
     `stream ${stream.name} of log group ${group}${region === aws.region ? "" : ` in ${region}`}`,
   );
-  if (!(await mayReadLogs(session, aws))) return { paragraph: `${log} is in ${place}.`, group };
+  const whereToRead = `is in ${place}. To read it:\n${commandToRead(stream, aws)}`;
+  const unquoted = { paragraph: `${log} ${whereToRead}`, group };
+  if (!(await mayReadLogs(session, aws))) return unquoted;
   const lines = await readTail(session, aws, stream, deadline);
   if (lines instanceof AwsError)
-    return { paragraph: `${couldNotRead(log, lines)} It is in ${place}.`, group };
-  if (lines.length === 0) return { paragraph: `${log} has no lines so far, in ${place}.`, group };
+    return logOutput(session)
+      ? { paragraph: `${couldNotRead(log, lines)} It ${whereToRead}`, group }
+      : unquoted;
+
+  const mask = maskOf(task, definitions);
   // Core wraps the lines of an error unless they are indented.
-  const quotation = lines.map((line) => `  ${quoteLine(line)}`).join("\n");
-  return { paragraph: `${log} ends with these lines, in ${place}:\n${quotation}`, group, lines };
+  const quotation = lines.map((line) => `  ${quoteLine(mask(line))}`).join("\n");
+  const excerpt = `${log} ends with these lines, in ${place}:\n${quotation}`;
+  if (session.logLines === undefined) {
+    if (lines.length > 0) session.showOnTerminal?.(excerpt);
+    return { ...unquoted, lines };
+  }
+  return { paragraph: lines.length > 0 ? excerpt : `${log} has no lines so far, in ${place}.`, group, lines };
 }
 
 async function readTail(
@@ -56,9 +68,12 @@ async function readTail(
   stream: LogStream,
   deadline: Deadline,
 ): Promise<string[] | AwsError> {
-  const read = () => lastLines(session, aws, stream, deadline.limits).catch(asResult);
+  const count = session.logLines ?? LINES_ON_TERMINAL;
+  const read = () =>
+    readEnd(session, aws, stream, count, deadline.limits).then(({ lines }) => lines, asResult);
   let lines = await read();
-  if (lines instanceof AwsError) return lines;
+  // Lines that no one is shown only serve to recognise a cause, which is not worth a wait.
+  if (lines instanceof AwsError || !logOutput(session)) return lines;
   for (const pause of PAUSES_MS) {
     if (deadline.remainingMs <= pause) break;
     await session.clock.sleep(pause, session.stop);
@@ -67,23 +82,4 @@ async function readTail(
     if (later.length > 0) lines = later;
   }
   return lines;
-}
-
-async function lastLines(session: Session, aws: Aws, stream: LogStream, limits: Limits): Promise<string[]> {
-  const limit = session.logLines;
-  let lines: string[] = [];
-  let nextToken: string | undefined;
-  for (let page = 0; page < MOST_PAGES && lines.length < limit; page++) {
-    const { events = [], nextBackwardToken } = await readPage(
-      session,
-      aws,
-      stream,
-      { limit, nextToken },
-      limits,
-    );
-    lines = [...linesOf(events), ...lines];
-    if (!nextBackwardToken || nextBackwardToken === nextToken) break;
-    nextToken = nextBackwardToken;
-  }
-  return lines.slice(-limit);
 }

@@ -1,5 +1,6 @@
 import type { OutputLogEvent } from "@aws-sdk/client-cloudwatch-logs";
 import { printable } from "../../framework/text.ts";
+import { maskPasswords } from "./mask.ts";
 
 const LONGEST_LINE = 500;
 /** What moves a cursor, starts an ANSI sequence, reorders text, breaks a line or is half a character. */
@@ -24,7 +25,9 @@ export function quoteLine(line: string): string {
 
 /** A reason or an event from AWS, which can hold a container's command or anyone's words to StopTask. */
 export function quoteReason(reason: string): string {
-  return printable(reason).replace(RUNNER_COMMAND, escaped).replace(RUNNER_COMMAND_WORD, escaped);
+  return maskPasswords(printable(reason))
+    .replace(RUNNER_COMMAND, escaped)
+    .replace(RUNNER_COMMAND_WORD, escaped);
 }
 
 function cut(line: string): string {

@@ -44,7 +44,7 @@ export function readSettings(config: ValueObject, env: NodeJS.ProcessEnv): Setti
     },
     managedExternally: config.managed_externally ?? null,
     preflight: (["warn", "error", "off"] as const).find((mode) => mode === config.preflight) ?? "auto",
-    logLines: numberOf(config.log_lines) ?? 20,
+    logLines: numberOf(config.log_lines),
     unknown: Object.keys(config).filter(
       (name) => !NOT_FOR_CALLS.includes(name) && !(name in UNUSED_ATTRIBUTES) && !isWhollyKnown(config[name]),
     ),

@@ -46,7 +46,7 @@ export const providerSchema: Schema = {
       ),
       log_lines: optional(
         "number",
-        "How many lines of a failed container's log an error quotes. The default is 20.",
+        "How many lines of a failed container's log an error quotes. Unset, logs show only on a person's terminal; with 0, none is read.",
       ),
       allowed_account_ids: optional(["set", "string"], "The only accounts that may be used."),
       forbidden_account_ids: optional(["set", "string"], "Accounts that must not be used."),

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { Container, Task } from "@aws-sdk/client-ecs";
 import { explainTasks } from "../../../src/ecs/evidence/explain.ts";
+import { ecsArn, roleArn } from "../../support/ecs.ts";
 import { story } from "../../support/world.ts";
 import { awslogs, exited, job, numbered, TASK_ID } from "./support.ts";
 
@@ -8,6 +9,9 @@ const crashed = exited([{ name: "app", exitCode: 1 }]);
 const HEADLINE =
   '1 task of job:1 stopped: Essential container in task exited (EssentialContainerExited); container "app" exited with code 1.';
 const STREAM = `stream ecs/app/${TASK_ID} of log group /ecs/job`;
+const WHERE =
+  `The log of container "app" is in ${STREAM}. To read it:\n` +
+  `  aws logs get-log-events --region us-east-1 --log-group-name /ecs/job --log-stream-name ecs/app/${TASK_ID} --output text`;
 
 const neverStarted = (stoppedReason: string) =>
   exited([{ name: "app" }], { stopCode: "TaskFailedToStart", stoppedReason });
@@ -141,13 +145,13 @@ story("the log is that of the container that failed, or of the one that is named
 });
 
 const UNREAD: [what: string, container: object, settings: (url: string) => object, said: string][] = [
-  ["log_lines = 0", {}, () => ({ log_lines: 0 }), `The log of container "app" is in ${STREAM}.`],
+  ["log_lines = 0", {}, () => ({ log_lines: 0 }), WHERE],
   [
     "an endpoint for ECS and none for logs",
     {},
     // Were the call made, the proxy would keep it on this machine.
     (url) => ({ endpoints: [{ ecs: url, sts: url }], https_proxy: url }),
-    `The log of container "app" is in ${STREAM}.`,
+    WHERE,
   ],
   [
     "another log driver",
@@ -196,7 +200,10 @@ for (const [kind, operation, said] of [
 story("a region that is none costs only the log", async (world) => {
   const logConfiguration = awslogs({ "awslogs-region": "not a region" });
   const { session, aws } = await job(world, [{ name: "app", logConfiguration }]);
-  assert.match((await explainTasks(session, aws, [crashed]))[1], /could not be read.* in not a region\.$/);
+  assert.match(
+    (await explainTasks(session, aws, [crashed]))[1],
+    /could not be read.* in not a region\. .*\n.* --region 'not a region' /,
+  );
 });
 
 story("lines that were read are kept when the second look fails", async (world) => {
@@ -208,3 +215,62 @@ story("lines that were read are kept when the second look fails", async (world) 
     ["boom"],
   );
 });
+
+for (const [where, variables, isShown] of [
+  ["at a person's terminal", {}, true],
+  ["in CI", { CI: "true" }, false],
+  ["under TF_IN_AUTOMATION", { TF_IN_AUTOMATION: "1" }, false],
+] as const) {
+  story(`by default, ${where}, the error has the command and the cause but no line`, async (world) => {
+    const { session, aws, write, shown } = await job(world, undefined, { log_lines: null }, variables);
+    write(["token abc", "exec /app: exec format error"]);
+    const [headline, log, advice] = await explainTasks(session, aws, [crashed]);
+    assert.deepEqual([headline, log, shown.progress], [HEADLINE, WHERE, []]);
+    assert.match(advice, /another CPU architecture/);
+    assert.deepEqual(
+      quotedIn(shown.terminal),
+      isShown ? ["token abc", "exec /app: exec format error"] : null,
+    );
+  });
+}
+
+story("a quoted line hides the task's variables, also where it is cut", async (world) => {
+  const environment = [{ name: "KEY", value: "sk_live_0123456789" }];
+  const { session, aws, write } = await job(world, [{ name: "app", environment }]);
+  write(["key sk_live_0123456789, pin 4711", `${"x".repeat(490)}sk_live_0123456789`]);
+  const overrides = { containerOverrides: [{ name: "app", environment: [{ name: "PIN", value: "4711" }] }] };
+  assert.deepEqual(quotedIn(await explainTasks(session, aws, [{ ...crashed, overrides }])), [
+    "key ***, pin ***",
+    `${"x".repeat(490)}***`,
+  ]);
+});
+
+story(
+  "a reason names the variable of a valueFrom that may be a password, and hides a URL's",
+  async (world) => {
+    const secrets = [
+      { name: "PASSWORD", valueFrom: "hunter2" },
+      { name: "KEY", valueFrom: "/shop/key" },
+    ];
+    const { session, aws } = await job(world);
+    world.sim.call("RegisterTaskDefinition", {
+      family: "job",
+      executionRoleArn: roleArn("execution"),
+      containerDefinitions: [{ name: "app", image: "job", memory: 128, secrets }],
+    });
+    const told = async (reason: string) =>
+      (
+        await explainTasks(session, aws, [
+          { ...neverStarted(reason), taskDefinitionArn: ecsArn("task-definition/job:2") },
+        ])
+      )[0];
+    assert.match(
+      await told("invalid ssm parameters: hunter2,/shop/key"),
+      /: the valueFrom of PASSWORD,\/shop\/key /,
+    );
+    assert.match(
+      await told('exec: "psql postgres://app:s3cret@db": not found'),
+      /postgres:\/\/app:\*\*\*@db/,
+    );
+  },
+);

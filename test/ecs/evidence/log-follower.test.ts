@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { LogFollower } from "../../../src/ecs/evidence/log-follower.ts";
 import { MINUTE, story, type World } from "../../support/world.ts";
-import { exited, job, numbered } from "./support.ts";
+import { exited, job, numbered, sessionFor } from "./support.ts";
 
 const task = exited([{ name: "app" }], { stopCode: undefined, stoppedReason: undefined });
 
@@ -77,4 +77,43 @@ story("Ctrl-C ends a read that hangs, in silence", async (world) => {
   const { follower, stop } = await following(world);
   world.sim.inject({ kind: "hang", operation: "GetLogEvents", onHit: () => stop.abort() });
   assert.deepEqual(await follower.next(), []);
+});
+
+story("by default, nothing is read unless a person is at the terminal", async (world) => {
+  for (const [variables, lines] of [
+    [{ CI: "true" }, []],
+    [{}, ["app | one"]],
+  ]) {
+    const { session, aws } = await sessionFor(
+      world.sim.url,
+      world.core.clock,
+      { log_lines: null },
+      variables,
+    );
+    if (lines.length > 0) (await job(world)).write(["one"]);
+    assert.deepEqual(await new LogFollower(session, aws, task, "app").next(), lines);
+    assert.equal(world.sim.log.length > 0, lines.length > 0);
+  }
+});
+
+story("a log that outgrows the reads is followed to its last line, and the gap is told", async (world) => {
+  const { follower, write } = await following(world);
+  for (let from = 0; from < 70_000; from += 10_000) write(numbered(from + 1, from + 10_000));
+  const lines = await follower.next();
+  assert.deepEqual(
+    [lines.length, lines[0], lines.at(-1)],
+    [201, "the log grows faster than it can be read; skipping to its end", "app | line 70000"],
+  );
+  write(["done"]);
+  assert.deepEqual(await follower.last(task), ["app | done"]);
+});
+
+story("a log whose end was not read says so, with the command that reads it", async (world) => {
+  const { follower } = await following(world);
+  world.sim.inject({ kind: "throttle", operation: "GetLogEvents", times: Infinity });
+  await follower.next();
+  assert.match(
+    (await follower.last(task)).join(),
+    /^the end of the log was not read.*\n {2}aws logs get-log/,
+  );
 });

@@ -10,20 +10,24 @@ import type { World } from "../../support/world.ts";
 
 export const TASK_ID = "0123456789abcdef0123456789abcdef";
 
-/** A configured provider's session, and AWS in its region. `settings` go in the provider block. */
-export async function sessionFor(endpoint: string, clock: Clock, settings = {}) {
+/** A configured provider's session, and AWS in its region. `settings` go in the provider block, which quotes logs. */
+export async function sessionFor(endpoint: string, clock: Clock, settings = {}, variables = {}) {
   const env = {
+    ...variables,
     AWS_EC2_METADATA_DISABLED: "true",
     AWS_CONFIG_FILE: "/dev/null",
     AWS_SHARED_CREDENTIALS_FILE: "/dev/null",
   };
-  const host = { clock, env, random: () => 0.5, log: () => {}, showProgress: () => {} };
+  const shown = { progress: [] as string[], terminal: [] as string[] };
+  const showProgress = (line: string) => shown.progress.push(line);
+  const terminal = () => (line: string) => shown.terminal.push(line);
+  const host = { clock, env, random: () => 0.5, log: () => {}, showProgress, terminal };
   const endpoints = [{ ecs: endpoint, sts: endpoint, logs: endpoint }];
   const block = { region: "us-east-1", access_key: "AKIASIMULATED", secret_key: "simulated", endpoints };
-  const read = readSettings(conform(providerSchema.block, { ...block, ...settings }), env);
+  const read = readSettings(conform(providerSchema.block, { ...block, log_lines: 20, ...settings }), env);
   const stop = new AbortController();
   const session = createSession(host, stop.signal, read, connect(read.aws, host));
-  return { session, aws: await session.aws(undefined), stop };
+  return { session, aws: await session.aws(undefined), stop, shown };
 }
 
 export const awslogs = (options = {}) => ({
@@ -53,6 +57,7 @@ export async function job(
   { sim, core, now }: World,
   containers: object[] = [{ name: "app" }],
   settings = {},
+  variables = {},
 ) {
   const defaults = { image: "job", memory: 128, logConfiguration: awslogs() };
   const containerDefinitions = containers.map((container) => ({ ...defaults, ...container }));
@@ -67,7 +72,7 @@ export async function job(
     sim.call("PutLogEvents", { ...stream, logEvents }, { region });
   }
   const reads = () => sim.log.filter(({ operation }) => operation === "GetLogEvents").length;
-  return { ...(await sessionFor(sim.url, core.clock, settings)), write, reads };
+  return { ...(await sessionFor(sim.url, core.clock, settings, variables)), write, reads };
 }
 
 export const numbered = (from: number, to: number) =>

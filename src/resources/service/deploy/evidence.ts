@@ -97,7 +97,6 @@ function balancedContainer({ service }: Run): string | undefined {
 
 /** Within the grace period, ECS leaves an unhealthy task running. */
 async function logOfRunningTask(run: Run, id: string | undefined): Promise<string> {
-  if (run.session.logLines === 0) return "";
   const tasks = await tasksOf(run, id, "RUNNING");
   const task = Array.isArray(tasks) && tasks.find(({ lastStatus }) => lastStatus === "RUNNING");
   return task ? quoteRunningTask(run.session, run.aws, task, balancedContainer(run)) : "";

@@ -18,8 +18,9 @@ const UNHEALTHY =
 
 const callsTo = ({ sim }: World, operation: string) => sim.log.filter((each) => each.operation === operation);
 
-/** Creates the service, and gives the configuration that releases `image`. */
+/** Creates the service, and gives the configuration that releases `image`. Logs are quoted, unless a story says not. */
 async function releasing(world: World, config: Config, image: string): Promise<Config> {
+  world.core.settings = { log_lines: 20, ...world.core.settings };
   await world.core.apply(config);
   if (config.deployment_controller) world.ecs.addDeploymentGroup();
   return { ...config, task_definition: world.ecs.register(image) };
@@ -48,6 +49,7 @@ for (const [controller, config] of Object.entries({ ECS: guarded, CODE_DEPLOY: b
 
   for (const image of ["crash", "unplaceable", "unhealthy-target"]) {
     story(`${controller}: a first start of "${image}" is explained`, async (world) => {
+      world.core.settings = { log_lines: 20 };
       const error = await world.core.fails({
         ...config,
         ...quickly,
@@ -149,6 +151,12 @@ story("an event's reason needs no call to ELB", async (world) => {
   const broken = await releasing(world, guarded, "unhealthy-target");
   const error = await world.core.fails(broken);
   assert.deepEqual([error.match(/\[404\]/g).length, callsTo(world, "DescribeTargetHealth")], [1, []]);
+});
+
+story("by default, a crash's log is in neither the error nor the progress", async (world) => {
+  const error = await world.core.fails({ ...guarded, task_definition: world.ecs.register("crash") });
+  assert.match(error, /of log group \/ecs\/web\. To read it:\n {2}aws logs get-log-events/);
+  assert.doesNotMatch([error, ...world.core.progress].join(), /DATABASE_URL/);
 });
 
 story("log_lines = 0 keeps the log out of errors and progress", async (world) => {
