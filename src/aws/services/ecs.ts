@@ -55,7 +55,7 @@ export const calls = {
   registerTaskDefinition: unrepeatable(
     RegisterTaskDefinitionCommand,
     REGISTRATIONS,
-    ["definitions", "pipeline"],
+    ["definitions", "pipeline", "tasks"],
     {
       replyHas: "taskDefinition",
       alsoNeeds: ["ecs:TagResource", "iam:PassRole"],

@@ -53,9 +53,4 @@ export class Progress {
   say(text: string): void {
     this.report(`${this.name}: ${quoteReason(text)}`);
   }
-
-  /** For the lines of a `LogFollower`, which are safe to print and keep their indentation. */
-  log(lines: readonly string[]): void {
-    for (const line of lines) this.report(`${this.name}: ${line}`);
-  }
 }

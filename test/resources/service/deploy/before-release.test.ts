@@ -11,6 +11,7 @@ const sent = ({ sim }: World, operation: string) => sim.log.filter((each) => eac
 function cast(world: World, base = waited) {
   const { sim, ecs, core } = world;
   const pipeline = new Pipeline(ecs);
+  core.settings = { log_lines: 20 };
   const on = (image: string, ...steps: object[]) => ({
     ...base,
     task_definition: pipeline.register(shop({ image })),
@@ -332,7 +333,7 @@ created("the wait for capacity does not count towards its timeout", async ({ cor
 created("a failure that will not pass is not waited for", async (world) => {
   world.sim.setCapacityShortage({ ms: MINUTE, reason: "ATTRIBUTE" });
   assert.match(await world.core.fails(world.on("shop:v1")), /It placed no task: ATTRIBUTE/);
-  assert.equal(sent(world, "RunTask").length, 2);
+  assert.equal(sent(world, "RunTask").length, 1);
 });
 
 created("it never runs on Spot, be that the service's or the cluster's choice", async (world) => {
@@ -384,7 +385,10 @@ created(
     );
     assert.equal(sim.standaloneTasks().length, 0);
     await core.apply(using("app", "tools"));
-    assert.deepEqual(runs(), ["shop:1: 0", "shop:1: 0"]);
+    await core.apply(null);
+    await core.apply(using("app", "tools"));
+    const once = ["shop-before-release:1: 0", "shop-before-release:2: 0"];
+    assert.deepEqual(runs(), [...once, ...once]);
   },
 );
 
@@ -441,17 +445,7 @@ const inTools = ({ pipeline }: ReturnType<typeof cast>, image: string) => ({
 });
 
 created("a container that is not essential and never starts has failed", async (world) => {
-  const { core, sim } = world;
-  sim.setCommand("db:migrate", { durationMs: Infinity });
-  const failed = {
-    lastStatus: "STOPPED",
-    exitCode: undefined,
-    reason: "CannotPullContainerError: not found",
-  };
-  function DescribeTasks({ tasks }) {
-    for (const { containers } of tasks) Object.assign(containers[1], failed);
-  }
-  const error = await withReplies(world, { DescribeTasks }, () => core.fails(inTools(world, "tools:v1")));
+  const error = await world.core.fails(inTools(world, "tools:missing"));
   assert.match(error, /before_release of service "web" failed.*The image cannot be pulled/s);
 });
 
@@ -461,14 +455,14 @@ created("an earlier release's task does not outlive a container that is not esse
   whileItRuns(() => core.kill());
   await core.fails(inTools(world, "tools:v1"));
   await core.apply(inTools(world, "tools:v2"));
-  assert.deepEqual(runs(), ["shop:1: 0", "shop:2: 0"]);
+  assert.deepEqual(runs(), ["shop-before-release:1: 0", "shop-before-release:2: 0"]);
 });
 
 created("a bare family may gain the container in the same apply", async (world) => {
   const { core, on, runs } = world;
   const config = { ...on("shop:v1", { ...MIGRATE, container: "tools" }), task_definition: "shop" };
   await core.apply(config, { meanwhile: () => inTools(world, "tools:v1") });
-  assert.deepEqual(runs(), ["shop:2: 0"]);
+  assert.deepEqual(runs(), ["shop-before-release:1: 0"]);
 });
 
 created("the service's tags are passed on without AWS's own", async (world) => {
@@ -509,4 +503,211 @@ created("a block that cannot run is refused at once", async ({ core, on }) => {
     before_release: [MIGRATE],
   };
   assert.match((await core.plan(external)).errors.join(), /needs the ECS or CODE_DEPLOY controller/);
+});
+
+created("a step that is still running counts only on its own revision", async (world) => {
+  const { core, on, sim, runs, whileItRuns } = world;
+  sim.setCommand("db:migrate", { durationMs: 5000 });
+  whileItRuns(() => core.kill());
+  await core.fails(on("shop:v1"));
+  await core.apply(on("shop:v1"));
+  assert.deepEqual(runs(), ["shop:1: 0", "shop:2: 0"]);
+});
+
+created("a task that has ended is never taken for this attempt's, though no list shows it", async (world) => {
+  const { core, on, sim, runs } = world;
+  const config = on("shop:v1");
+  const ListTasks = (reply) => reply.taskArns.splice(0);
+  for (let attempt = 0; attempt < 3; attempt++) {
+    sim.inject({ kind: "deny", operation: "CreateService" });
+    await withReplies(world, { ListTasks }, () => core.fails(config));
+  }
+  assert.deepEqual(runs(), ["shop:1: 0", "shop:1: 0", "shop:1: 0"]);
+});
+
+for (const [what, shortage] of Object.entries({
+  "at once": () => {},
+  "after a lack of capacity": ({ sim }: World) => sim.setCapacityShortage({ ms: MINUTE }),
+})) {
+  created(`two processes that no list shows to each other take turns, ${what}`, async (world) => {
+    const { core, another, on, sim, runs } = world;
+    sim.setCommand("db:migrate", { durationMs: MINUTE, exitCode: 1 });
+    shortage(world);
+    const ListTasks = (reply) => reply.taskArns.splice(0);
+    await withReplies(world, { ListTasks }, () => {
+      const other = Object.assign(another(), { settings: core.settings });
+      return Promise.all([core.fails(on("shop:v1")), other.fails(on("shop:v2"))]);
+    });
+    assert.deepEqual(runs().sort(), ["shop:1: 1", "shop:2: 1"]);
+  });
+}
+
+created("a command that ran out of memory has failed, whatever its code", async ({ core, on, sim }) => {
+  sim.setCommand("db:migrate", { reason: "OutOfMemoryError: Container killed due to memory usage" });
+  assert.match(await core.fails(on("shop:v1")), /failed.*ran out of memory/s);
+});
+
+created("a shell that would drop the command's arguments is refused", async ({ core, pipeline, runs }) => {
+  const task_definition = pipeline.register(shop({ entryPoint: ["tini", "--", "/bin/sh", "-ec"] }));
+  const config = (...command: string[]) => ({ ...waited, task_definition, before_release: [{ command }] });
+  assert.match(await core.fails(config("bin/rails", "db:migrate")), /only the first word.*as one string/s);
+  await core.apply(config("bin/rails db:migrate"));
+  assert.deepEqual(runs(), ["shop:1: 0"]);
+});
+
+created("the task has the default tags, with the more specific value", async (world) => {
+  const { core, pipeline } = world;
+  core.settings = { default_tags: [{ tags: { team: "all", stage: "prod" } }] };
+  for (const [propagate_tags, tags] of Object.entries({
+    NONE: { stage: "prod", team: "web" },
+    SERVICE: { own: "1", stage: "prod", team: "web" },
+    TASK_DEFINITION: { stage: "prod", team: "shop" },
+  })) {
+    const task_definition = pipeline.register(shop(), [{ key: "team", value: "shop" }]);
+    const config = { ...waited, task_definition, before_release: [MIGRATE], propagate_tags };
+    await core.apply({ ...config, tags: { team: "web", own: "1" } });
+    const { input } = sent(world, "RunTask").at(-1);
+    assert.deepEqual(Object.fromEntries(input.tags.map(({ key, value }) => [key, value])), tags);
+  }
+});
+
+const withTunnel = ({ pipeline }: ReturnType<typeof cast>, app = {}) => ({
+  ...waited,
+  task_definition: pipeline.register(shop(app, { name: "tunnel", image: "tunnel", command: ["tunnel"] })),
+  before_release: [{ ...MIGRATE, container: "app" }],
+});
+
+created(
+  "neither an essential sidecar's end nor a restart policy hides the command's own code",
+  async (world) => {
+    const { core, sim, runs } = world;
+    sim.setCommand("tunnel", { durationMs: 1000, exitCode: 1 });
+    sim.setCommand("db:migrate", { durationMs: MINUTE, exitCode: 3 });
+    const config = withTunnel(world, { restartPolicy: { enabled: true, restartAttemptPeriod: 60 } });
+    assert.match(await core.fails(config), /container "app" exited with code 3/);
+    assert.deepEqual(runs(), ["shop-before-release:1: 3"]);
+  },
+);
+
+for (const operation of ["RegisterTaskDefinition", "RunTask"]) {
+  created(`a denied ${operation} of the copy names what to allow`, async (world) => {
+    const config = withTunnel(world);
+    world.sim.inject({ kind: "deny", operation, times: Infinity });
+    assert.match(
+      await world.core.fails(config),
+      /Allow ecs:RegisterTaskDefinition, ecs:TagResource and ecs:RunTask for task-definition\/shop-before-release:\*, and iam:PassRole/,
+    );
+  });
+}
+
+created("a forced deployment of a deregistered revision migrates on a copy", async (world) => {
+  const { core, on, pipeline, runs } = world;
+  const config = on("shop:v1");
+  await core.apply(config);
+  pipeline.deregister("shop:1");
+  await core.apply({ ...config, force_new_deployment: true, triggers: { at: "1" } });
+  assert.deepEqual(runs(), ["shop:1: 0", "shop-before-release:1: 0"]);
+});
+
+created("a deregistered revision that is yet to be released is not migrated for", async (world) => {
+  const config = withTunnel(world);
+  const meanwhile = () => world.pipeline.deregister("shop:1");
+  assert.match(await world.core.fails(config, { meanwhile }), /shop:1 is inactive/);
+  assert.deepEqual(world.runs(), []);
+});
+
+/** Applies one service for each entry, side by side in one provider, and gives the errors of each. */
+async function together({ core, another }: World, configs: Record<string, object>): Promise<string[]> {
+  const provider = await core.startProvider();
+  const applies = Object.entries(configs).map(async ([name, config]) => {
+    const { apply } = await another().savePlan({ ...config, name }, {}, provider);
+    return (await apply({ ...config, name }, provider)).errors.join();
+  });
+  return Promise.all(applies);
+}
+
+created("services that name one command share its task, and its failure", async (world) => {
+  const { sim, runs, ecs } = world;
+  const config = withTunnel(world);
+  const configs = { a: config, b: { ...config, propagate_tags: "SERVICE", tags: { b: "1" } }, c: config };
+  sim.setCommand("db:migrate", { exitCode: 1 });
+  const errors = await together(world, configs);
+  for (const [index, name] of ["a", "b", "c"].entries())
+    assert.match(errors[index], new RegExp(`before_release of service "${name}" failed`));
+  assert.deepEqual(ecs.activeServices(), []);
+
+  sim.setCommand("db:migrate", {});
+  assert.deepEqual(await together(world, configs), ["", "", ""]);
+  assert.deepEqual(runs(), ["shop-before-release:1: 1", "shop-before-release:1: 0"]);
+});
+
+created("a step is shared only after the same steps", async (world) => {
+  const seed = { command: ["seed"] };
+  const config = world.on("shop:v1", MIGRATE, seed);
+  const configs = {
+    a: config,
+    b: { ...config, before_release: [MIGRATE] },
+    c: { ...config, before_release: [seed] },
+  };
+  assert.deepEqual(await together(world, configs), ["", "", ""]);
+  const commands = world.sim.standaloneTasks().map(({ command }) => command.at(-1));
+  assert.deepEqual(commands.sort(), ["db:migrate", "seed", "seed"]);
+});
+
+created("one command in two networks or families runs in each, in turn", async (world) => {
+  const { on, pipeline, runs } = world;
+  const config = on("shop:v1");
+  const errors = await together(world, {
+    a: config,
+    b: { ...config, network_configuration: [{ subnets: ["subnet-a"] }] },
+    c: { ...config, task_definition: pipeline.register({ ...shop({ image: "shop:v1" }), family: "worker" }) },
+  });
+  assert.deepEqual([errors.join(""), runs().sort()], ["", ["shop:1: 0", "shop:1: 0", "worker:1: 0"]]);
+});
+
+created("the shared task of a killed apply is found by whichever service comes first", async (world) => {
+  const { core, on, sim, runs, whileItRuns } = world;
+  sim.setCommand("db:migrate", { durationMs: MINUTE });
+  const config = on("shop:v1");
+  whileItRuns(() => core.kill());
+  await core.fails({ ...config, name: "a" });
+  assert.deepEqual(await together(world, { b: config, c: config }), ["", ""]);
+  assert.deepEqual(runs(), ["shop:1: 0"]);
+});
+
+created(
+  "a service goes on waiting for a shared task when the one that started it times out",
+  async (world) => {
+    world.sim.setCommand("db:migrate", { durationMs: 2 * MINUTE });
+    const config = world.on("shop:v1");
+    const hasty = { ...config, timeouts: { create: "1m" } };
+    const provider = await world.core.startProvider();
+    const plans = [hasty, { ...config, name: "b" }].map((each) =>
+      world.another().savePlan(each, {}, provider),
+    );
+    const [first, second] = await Promise.all(plans);
+    let later: ReturnType<typeof second.apply>;
+    world.whileItRuns(() => {
+      later = second.apply({ ...config, name: "b" }, provider);
+    });
+    assert.match((await first.apply(hasty, provider)).errors.join(), /timed out after 1m/);
+    assert.deepEqual([(await later).errors, world.runs()], [[], ["shop:1: 0"]]);
+  },
+);
+
+created("a shared task gives way to one that another process began just before it", async (world) => {
+  const { core, on, sim, pass, whileItRuns } = world;
+  sim.setCommand("db:migrate", { durationMs: MINUTE });
+  const config = on("shop:v1");
+  whileItRuns(() => core.kill());
+  await core.fails({ ...config, name: "a" });
+  pass(1);
+  function ListTasks(reply) {
+    if (sim.standaloneTasks().length < 2) reply.taskArns.splice(0);
+  }
+  await withReplies(world, { ListTasks }, () => core.apply({ ...config, name: "b" }));
+  assert.deepEqual(
+    sim.standaloneTasks().map(({ startedAt }) => startedAt !== undefined),
+    [true, false],
+  );
 });

@@ -2,21 +2,11 @@ import type { Task } from "@aws-sdk/client-ecs";
 import { OperationError } from "../../../../aws/operation-error.ts";
 import type { Write } from "../../../../aws/writes.ts";
 import { LogFollower } from "../../../../ecs/evidence/log-follower.ts";
-import { definitionsOf } from "../../../../ecs/evidence/log-stream.ts";
+import { logOutput } from "../../../../ecs/evidence/log-stream.ts";
 import { shortName } from "../../../../ecs/names.ts";
 import { parseDuration } from "../../../../terraform/duration.ts";
 import type { Run } from "../run.ts";
-import {
-  CONTAINER_EXITED,
-  createdAt,
-  describeTasks,
-  hasEnded,
-  hasStopped,
-  hasSucceeded,
-  lacksExitCode,
-  MISSING_MS,
-  stepContainerOf,
-} from "./tasks.ts";
+import { createdAt, describeTasks, hasStopped, hasSucceeded, lacksExitCode, MISSING_MS } from "./tasks.ts";
 
 /** A step whose task is being followed. */
 export interface Followed {
@@ -26,6 +16,15 @@ export interface Followed {
   readonly timeout: string | undefined;
 }
 
+/** What is known of a task that this apply has started. */
+interface Own {
+  /** By our own clock, so that one which is wrong cannot cut the task short. */
+  readonly startedAt: number;
+  /** Whether it has to be stopped, because another began just before it. */
+  readonly givesWay: boolean;
+}
+
+const GAVE_WAY = "Another before_release task began just before this one";
 /** How long a task that has stopped may take to show its exit code. */
 const EXIT_CODE_MS = 10_000;
 const LOG_INTERVAL_MS = 1000;
@@ -41,20 +40,25 @@ export async function followTask(
   run: Run,
   first: Task,
   stepOf: (task: Task) => Followed | undefined,
-  startedAt?: number,
-): Promise<Task> {
+  own?: Own,
+): Promise<{ task: Task; wasRunning: boolean }> {
   const { clock, progress } = run;
+  const show = (lines: readonly string[]): void => {
+    for (const line of lines) logOutput(run.session)?.(`${run.address.name}: ${line}`);
+  };
   const arn = first.taskArn ?? "";
   let [task, seenAt, loggedAt] = [first, clock.now(), -Infinity];
   let logs: LogFollower | undefined;
   let stoppedAt: number | undefined;
   let isStopping = false;
+  let wasRunning = false;
   try {
     for await (const elapsed of run.polls()) {
       const [seen] = elapsed > 0 ? await describeTasks(run, [arn]) : [];
       if (seen) [task, seenAt] = [seen, clock.now()];
       else if (clock.now() - seenAt > MISSING_MS) break;
 
+      wasRunning ||= task.desiredStatus === "RUNNING";
       const step = stepOf(task);
       const status = `task ${shortName(arn)} is ${task.lastStatus ?? "starting"}`;
       if (!hasStopped(task))
@@ -67,16 +71,15 @@ export async function followTask(
       const isOver = hasStopped(task) && !awaitsCode;
       if (step && (isOver || clock.now() - loggedAt >= LOG_INTERVAL_MS)) {
         logs ??= new LogFollower(run.session, run.aws, task, step.container);
-        progress.log(await logs.next(task));
+        show(await logs.next(task));
         loggedAt = clock.now();
       }
       if (isOver) {
-        // After a failure, the error quotes the last lines.
-        if (step && logs && hasSucceeded(task, step.container)) progress.log(await logs.last(task));
-        return task;
+        // After a failure, its explanation reads the last lines.
+        if (step && logs && hasSucceeded(task, step.container)) show(await logs.last(task));
+        return { task, wasRunning };
       }
-      // For a task of this apply our own clock counts, so that one which is wrong cannot cut it short.
-      const reason = await reasonToStop(run, task, step, clock.now() - (startedAt ?? createdAt(task)));
+      const reason = reasonToStop(task, step, clock.now(), own);
       isStopping ||= !!reason;
       if (reason) await stopTask(run, arn, reason);
     }
@@ -91,19 +94,12 @@ export async function followTask(
 }
 
 /** Why a task has to be stopped, if it has. */
-async function reasonToStop(
-  run: Run,
-  task: Task,
-  step: Followed | undefined,
-  ageMs: number,
-): Promise<string | false> {
-  const { container = stepContainerOf(task), timeout } = step ?? {};
-  if (!container || hasStopped(task) || task.desiredStatus === "STOPPED") return false;
-  if (!hasEnded(task, container))
-    return timeout !== undefined && ageMs >= (parseDuration(timeout) ?? Infinity) && timedOut(timeout);
-  // Without an essential container's exit the rest would run for ever, be the task of this release or an earlier one.
-  const definitions = await definitionsOf(run.aws, task, run.limits);
-  return definitions.find(({ name }) => name === container)?.essential === false && CONTAINER_EXITED;
+function reasonToStop(task: Task, step: Followed | undefined, now: number, own?: Own): string | false {
+  if (hasStopped(task) || task.desiredStatus === "STOPPED") return false;
+  if (own?.givesWay) return GAVE_WAY;
+  const ageMs = now - (own?.startedAt ?? createdAt(task));
+  const { timeout } = step ?? {};
+  return timeout !== undefined && ageMs >= (parseDuration(timeout) ?? Infinity) && timedOut(timeout);
 }
 
 async function stopTask(run: Run, task: string, reason: string): Promise<void> {

@@ -5,22 +5,25 @@ import type {
   ServiceVolumeConfiguration,
   TaskVolumeConfiguration,
 } from "@aws-sdk/client-ecs";
-import { withoutReservedTags } from "../../../../ecs/tags.ts";
+import { shortName } from "../../../../ecs/names.ts";
+import type { Revision } from "../../../../ecs/revisions.ts";
+import type { Session } from "../../../../ecs/session.ts";
+import { allTags, type Tags, withoutReservedTags } from "../../../../ecs/tags.ts";
 import { pairsOf } from "../../../../framework/json.ts";
 import { hasStrategy, runsOnFargate, type Spec } from "../../spec.ts";
 import { TASK_DELAYS } from "../delays.ts";
 import type { Run } from "../run.ts";
 
-export async function baseRequest(run: Run, taskDefinition: string, spec: Spec): Promise<RunTaskRequest> {
+export async function baseRequest(run: Run, revision: Revision, spec: Spec): Promise<RunTaskRequest> {
   const {
     network_configuration: network,
     placement_constraints: constraints = [],
     volume_configuration: volumes = [],
   } = spec;
-  const tags = spec.propagate_tags === "SERVICE" ? pairsOf(withoutReservedTags(spec.tags ?? {})) : [];
+  const tags = pairsOf(tagsOf(run.session, revision, spec));
   return {
     cluster: run.address.cluster,
-    taskDefinition,
+    taskDefinition: revision.arn,
     ...capacityOf(await withClusterDefault(run, spec)),
     ...(network && { networkConfiguration: { awsvpcConfiguration: network } }),
     ...(constraints.length > 0 && { placementConstraints: constraints }),
@@ -29,6 +32,29 @@ export async function baseRequest(run: Run, taskDefinition: string, spec: Spec):
     ...(spec.propagate_tags === "TASK_DEFINITION" && { propagateTags: "TASK_DEFINITION" }),
     ...(tags.length > 0 && { tags }),
   };
+}
+
+/** What decides which hosts a task can reach, and so which database it migrates. */
+export function placeOf(request: RunTaskRequest): unknown[] {
+  const { subnets, securityGroups = [] } = request.networkConfiguration?.awsvpcConfiguration ?? {};
+  const providers = request.capacityProviderStrategy?.map(({ capacityProvider }) => capacityProvider).sort();
+  const network = subnets
+    ? [subnets.toSorted(), securityGroups.toSorted()]
+    : [request.launchType, providers, request.placementConstraints];
+  return [shortName(request.cluster ?? ""), network, request.volumeConfigurations];
+}
+
+export function defaultTags({ tags }: Session): Tags {
+  return allTags({}, tags) ?? {};
+}
+
+/** A policy may demand the default tags on all that an apply makes. A more specific value wins, as on the service. */
+function tagsOf(session: Session, revision: Revision, spec: Spec): Tags {
+  const ofService = withoutReservedTags(spec.tags ?? {});
+  const defaults = defaultTags(session);
+  if (spec.propagate_tags === "SERVICE") return { ...defaults, ...ofService };
+  const all = { ...defaults, ...ofService, ...(spec.propagate_tags === "TASK_DEFINITION" && revision.tags) };
+  return Object.fromEntries(Object.entries(all).filter(([key]) => Object.hasOwn(defaults, key)));
 }
 
 /** Left to ECS, the cluster's default could be Spot. */

@@ -1,78 +1,43 @@
-import { randomUUID } from "node:crypto";
+// One call of RunTask, and what came of it.
+
 import type { Failure, RunTaskRequest, Task } from "@aws-sdk/client-ecs";
 import { OperationError } from "../../../../aws/operation-error.ts";
 import { isRefusal, type Write } from "../../../../aws/writes.ts";
 import { adviceFor } from "../../../../ecs/evidence/causes.ts";
 import { quoteReason } from "../../../../ecs/evidence/quote.ts";
-import { shortName } from "../../../../ecs/names.ts";
 import { TASK_DELAYS } from "../delays.ts";
 import type { Run } from "../run.ts";
-import { describeTasks, MISSING_MS } from "./tasks.ts";
 
-/** What RunTask gives: a task, or why there is none. */
-interface Reply {
-  readonly tasks?: Task[];
-  readonly failures?: Failure[];
-}
+export type Start =
+  | { readonly kind: "started"; readonly task: Task }
+  /** Another request has used the token. `holder` is the task that it started, if it started any. */
+  | { readonly kind: "token used"; readonly holder: string | undefined }
+  | { readonly kind: "not placed"; readonly reason: string };
 
+/** A cluster, or a capacity provider, whose instances have not joined yet. ECS answers that with an error. */
+const NO_INSTANCES = /No Container Instances were found/i;
 /** The failures that capacity coming free or an agent reconnecting ends. */
 const PASSING = /^RESOURCE:|^AGENT|capacity is unavailable/i;
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 15_000;
 const FIND_MS = 10_000;
 
-/**
- * Starts one task. An apply that was killed a moment ago had the same `token`, so its task is not started twice even
- * if no list shows it yet. `findStarted` gives any task but the `known` ones.
- */
-export async function startTask(
+/** `findTask` looks for the task of this very request, in case the reply is lost. */
+export function startTask(
   run: Run,
   request: RunTaskRequest,
-  token: string,
-  known: readonly Task[],
-  findStarted: () => Promise<Task | undefined>,
-): Promise<Task> {
-  for (let attempt = 0; ; attempt++) {
-    // A token may be tied to its first answer, a lack of capacity too.
-    const { tasks = [], failures = [] } = await send(
-      run,
-      { ...request, clientToken: attempt ? randomUUID() : token },
-      known,
-      findStarted,
-    );
-    if (tasks[0]) return tasks[0];
-    if (attempt === 0) continue;
-
-    const reason = failures
-      .map(({ reason, detail }) => [reason, detail].filter(Boolean).join(": "))
-      .join("; ");
-    const pause = Math.min(FIRST_PAUSE_MS * 2 ** (attempt - 1), LONGEST_PAUSE_MS);
-    if (!PASSING.test(reason) || pause >= run.deadline.remainingMs) {
-      throw new OperationError(`ECS could not start before_release of ${run.subject}`, [
-        `It placed no task: ${quoteReason(reason || "it gave no reason")}`,
-        adviceFor(reason) ?? "",
-        "Fix the cause and apply again.",
-      ]);
-    }
-    run.progress.status(`waiting for capacity to run before_release: ${reason}`);
-    await run.deadline.pause(pause);
-  }
-}
-
-function send(
-  run: Run,
-  request: RunTaskRequest,
-  known: readonly Task[],
-  findStarted: () => Promise<Task | undefined>,
-): Promise<Reply> {
-  const find = async (): Promise<Reply | undefined> => {
-    const task = await findStarted();
-    return task && { tasks: [task] };
-  };
-  const write: Write<Reply> = {
+  findTask: () => Promise<Task | undefined>,
+): Promise<Start> {
+  const write: Write<Start> = {
     action: "ecs:RunTask",
-    send: (limits) => run.aws.ecs.runTask(request, limits),
-    find,
+    async send(limits) {
+      const { tasks: [task] = [], failures = [] } = await run.aws.ecs.runTask(request, limits);
+      return task ? { kind: "started", task } : { kind: "not placed", reason: reasonOf(failures) };
+    },
+    async find() {
+      const task = await findTask();
+      return task && { kind: "started", task };
+    },
     findMs: FIND_MS,
     resend: true,
   };
@@ -80,24 +45,28 @@ function send(
     try {
       return await writes.retryDuring(TASK_DELAYS, run.deadline, () => writes.send(write, run.deadline));
     } catch (thrown) {
-      if (!isRefusal(thrown, /^ConflictException/)) throw thrown;
-      const isNew = (id: string): boolean =>
-        !known.some(({ taskArn = "" }) => shortName(taskArn) === shortName(id));
-      return findHolder(run, thrown.resourceIds.filter(isNew), find);
+      if (isRefusal(thrown, /^ConflictException/))
+        return { kind: "token used", holder: thrown.resourceIds[0] };
+      if (isRefusal(thrown, NO_INSTANCES)) return { kind: "not placed", reason: thrown.message };
+      throw thrown;
     }
   });
 }
 
-/** An earlier apply used the token with other settings. Whatever that started has to end first, listed or not. */
-async function findHolder(
-  run: Run,
-  named: readonly string[],
-  find: () => Promise<Reply | undefined>,
-): Promise<Reply> {
-  for await (const _ of run.polls(named.length > 0 ? MISSING_MS : FIND_MS)) {
-    const { tasks = await describeTasks(run, named) } = (await find()) ?? {};
-    if (tasks.length > 0) return { tasks };
-    run.progress.status("looking for the before_release task of an earlier apply");
+function reasonOf(failures: readonly Failure[]): string {
+  return failures.map(({ reason, detail }) => [reason, detail].filter(Boolean).join(": ")).join("; ");
+}
+
+/** Pauses before the next try, or throws if waiting will not help. `tries` have failed before this one. */
+export async function awaitCapacity(run: Run, reason: string, tries: number): Promise<void> {
+  const pause = Math.min(FIRST_PAUSE_MS * 2 ** tries, LONGEST_PAUSE_MS);
+  if (!(PASSING.test(reason) || NO_INSTANCES.test(reason)) || pause >= run.deadline.remainingMs) {
+    throw new OperationError(`ECS could not start before_release of ${run.subject}`, [
+      `It placed no task: ${quoteReason(reason || "it gave no reason")}`,
+      adviceFor(reason) ?? "",
+      "Fix the cause and apply again.",
+    ]);
   }
-  return {};
+  run.progress.status(`waiting for capacity to run before_release: ${reason}`);
+  await run.deadline.pause(pause);
 }

@@ -1,0 +1,197 @@
+// Runs a service's one-off tasks one at a time, whichever processes ask for them.
+//
+// The lock is RunTask's token. It is derived from the service and its latest task, so all who have seen that task end
+// send the same token. ECS starts a task for the first of them, and names that task to the others.
+
+import type { RunTaskRequest, Task } from "@aws-sdk/client-ecs";
+import { Halt } from "../../../../aws/deadline.ts";
+import { AwsError } from "../../../../aws/errors.ts";
+import { shortName } from "../../../../ecs/names.ts";
+import type { Run } from "../run.ts";
+import { type Followed, followTask } from "./follow.ts";
+import { digest, type Marks, marksOf, newGroup } from "./marks.ts";
+import { awaitCapacity, startTask } from "./start.ts";
+import { createdAt, describeTasks, hasStopped, listTasks } from "./tasks.ts";
+
+/** A step, as it applies to the revision that is being released. */
+export interface Job extends Followed {
+  readonly marks: Marks;
+  readonly request: RunTaskRequest;
+}
+
+/** How long a task that another process is starting at this moment may take to show as its token's holder. */
+const HOLDER_MS = 1000;
+
+export class TaskQueue {
+  /** The tasks that ours must not overlap, by id. Lists lag, so each stands as it was seen until a read shows its end. */
+  readonly #tasks = new Map<string, Task>();
+  /** The ids that have been looked at, which are mostly those of services' own tasks. */
+  readonly #seen = new Set<string>();
+  /** For each token that is known to be used, the one that comes after it. */
+  readonly #nextToken = new Map<string, string>();
+  /** The earlier steps, and whatever else we have waited for. */
+  readonly #ended: Task[] = [];
+
+  constructor(
+    private readonly run: Run,
+    private readonly startedBy: string,
+    private readonly families: ReadonlySet<string>,
+    private readonly jobs: readonly Job[],
+  ) {}
+
+  /** Gives the task that did `job`, once it has ended: a new one, or one that was found still doing this very job. */
+  async complete(job: Job): Promise<Task> {
+    const { run } = this;
+    let shortages = 0;
+    /** The token that was last sent and started no task. */
+    let fruitless: string | undefined;
+    for (;;) {
+      await this.#refresh();
+      const [unfinished] = this.#unfinished();
+      if (unfinished) {
+        const { task, wasRunning } = await this.#follow(unfinished);
+        this.recordEnd(task);
+        if (wasRunning && this.#jobOf(task) === job && this.isInOrder(task)) return task;
+        continue;
+      }
+
+      const token = this.#token();
+      const group = newGroup(job.marks);
+      const request = { ...job.request, startedBy: this.startedBy, group, clientToken: token };
+      const start = await startTask(run, request, () => this.#find(group));
+      if (start.kind === "started") {
+        const task = await this.#followOwn(start.task, token);
+        if (task) return task;
+      } else if (start.kind === "not placed") {
+        // The token stays, and with it the lock. If this reply has used it up, the next try is told so.
+        await awaitCapacity(run, start.reason, shortages++);
+      } else if (start.holder) await this.#addHolder(start.holder, token);
+      else if (fruitless === token) this.#nextToken.set(token, this.#tokenAfter(token));
+      else await run.deadline.pause(HOLDER_MS);
+      fruitless = token;
+    }
+  }
+
+  /** For a service whose `job` another one runs: waits for what this service has left running from another release. */
+  async awaitLeftovers(job: Job): Promise<void> {
+    await this.#refresh();
+    for (const task of this.#unfinished()) {
+      if (task.startedBy === this.startedBy && this.#jobOf(task) !== job)
+        this.recordEnd((await this.#follow(task)).task);
+    }
+  }
+
+  /** Whether a task began after all the others had ended that we have waited for. */
+  isInOrder(task: Task): boolean {
+    return this.#ended.every(
+      ({ taskArn, stoppedAt }) => taskArn === task.taskArn || (stoppedAt?.getTime() ?? 0) <= createdAt(task),
+    );
+  }
+
+  recordEnd(task: Task): void {
+    this.#add(task);
+    this.#ended.push(task);
+  }
+
+  /** Gives undefined if the task was stopped to give way to another. */
+  async #followOwn(started: Task, token: string): Promise<Task | undefined> {
+    this.#add(started);
+    this.#nextToken.set(token, this.#tokenAfter(started.taskArn));
+    const startedAt = this.run.clock.now();
+    const givesWay = await this.#hasOlderRival(started);
+    const { task } = await followTask(this.run, started, (seen) => this.#jobOf(seen), {
+      startedAt,
+      givesWay,
+    });
+    if (givesWay) this.#add(task);
+    else this.recordEnd(task);
+    return givesWay ? undefined : task;
+  }
+
+  /**
+   * A task that services share holds only the token of the one that started it, so two processes can each start one.
+   * The later task then gives way, while it is still being provisioned.
+   */
+  async #hasOlderRival(own: Task): Promise<boolean> {
+    try {
+      await this.#refresh();
+    } catch (thrown) {
+      // Our task is on its way and has to be followed, whatever became of this look.
+      if (!(thrown instanceof AwsError || thrown instanceof Halt)) throw thrown;
+    }
+    const [oldest] = this.#unfinished().filter((task) => task.createdAt);
+    return !!oldest && oldest.taskArn !== own.taskArn;
+  }
+
+  #follow(task: Task): ReturnType<typeof followTask> {
+    return followTask(this.run, task, (seen) => this.#jobOf(seen));
+  }
+
+  #jobOf(task: Task): Job | undefined {
+    const { release, command } = marksOf(task);
+    return this.jobs.find(({ marks }) => marks.release === release && marks.command === command);
+  }
+
+  #token(): string {
+    const latest = this.#oldestFirst().findLast((task) => task.startedBy === this.startedBy);
+    let token = this.#tokenAfter(latest?.taskArn);
+    for (let next: string | undefined = token; next; next = this.#nextToken.get(token)) token = next;
+    return token;
+  }
+
+  #tokenAfter(previous = ""): string {
+    return digest([this.startedBy, previous], 64);
+  }
+
+  /** The holder may be in no list yet, or have ended long ago. */
+  async #addHolder(holder: string, token: string): Promise<void> {
+    const id = shortName(holder);
+    const [task = { taskArn: holder }] = this.#tasks.has(id)
+      ? [this.#tasks.get(id)]
+      : await describeTasks(this.run, [holder]);
+    this.#add(task);
+    this.#nextToken.set(token, this.#tokenAfter(task.taskArn));
+  }
+
+  async #find(group: string): Promise<Task | undefined> {
+    await this.#refresh();
+    return this.#oldestFirst().find((task) => task.group === group);
+  }
+
+  /** Finds the service's own tasks, and those of other services that run one of its commands in one of its families. */
+  async #refresh(): Promise<void> {
+    const { run, startedBy } = this;
+    const own = await listTasks(run, { startedBy });
+    const listed = new Set(own);
+    // In this order, a task that stops in between is in the later list.
+    for (const desiredStatus of ["RUNNING", "STOPPED"] as const) {
+      const lists = [...this.families].map((family) => listTasks(run, { family, desiredStatus }));
+      for (const arn of (await Promise.all(lists)).flat()) listed.add(arn);
+    }
+    const isNew = (arn: string): boolean => !this.#seen.has(shortName(arn));
+    for (const task of await describeTasks(run, [...listed].filter(isNew))) {
+      const { command } = marksOf(task);
+      this.#seen.add(shortName(task.taskArn ?? ""));
+      if (task.startedBy === startedBy || this.jobs.some(({ marks }) => marks.command === command))
+        this.#add(task);
+    }
+    // A new task can be listed before it can be described.
+    for (const taskArn of own.filter(isNew)) this.#tasks.set(shortName(taskArn), { taskArn, startedBy });
+  }
+
+  #add(task: Task): void {
+    const id = shortName(task.taskArn ?? "");
+    this.#tasks.set(id, task);
+    this.#seen.add(id);
+  }
+
+  #unfinished(): Task[] {
+    return this.#oldestFirst().filter((task) => !hasStopped(task));
+  }
+
+  /** Every process has to come to the same order, so a tie goes by the ARN. */
+  #oldestFirst(): Task[] {
+    const byArn = (a: Task, b: Task): number => ((a.taskArn ?? "") < (b.taskArn ?? "") ? -1 : 1);
+    return [...this.#tasks.values()].sort((a, b) => createdAt(a) - createdAt(b) || byArn(a, b));
+  }
+}
