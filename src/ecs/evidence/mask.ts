@@ -13,8 +13,10 @@ const URL_PASSWORD = /(:\/\/[^\s/:]{0,256}:)(?!\d{1,5}\/)(\S{1,2048})(?=@)/g;
 const QUERY_PASSWORD = /([?&;](?:password|passwd|pwd)=)([^\s&;"']+)/gi;
 const WORD = /[\p{L}\p{N}]/u;
 
+type Span = [start: number, end: number];
+
 export function maskPasswords(text: string): string {
-  return text.replace(URL_PASSWORD, `$1${HIDDEN}`).replace(QUERY_PASSWORD, `$1${HIDDEN}`);
+  return hide(text, passwordsIn(text));
 }
 
 /** For the lines of a task's log: hides the values of its variables, overridden ones too, and the passwords of URLs. */
@@ -22,7 +24,7 @@ export function maskOf(task: Task, definitions: readonly ContainerDefinition[]):
   const containers = [...definitions, ...(task.overrides?.containerOverrides ?? [])];
   const values = containers.flatMap(({ environment = [] }) => environment.map(({ value = "" }) => value));
   const forms = new Set(values.flatMap(formsOf));
-  return (line) => maskPasswords(hide(line, forms));
+  return (line) => hide(line, [...passwordsIn(line), ...valuesIn(line, forms)]);
 }
 
 /** ECS takes a `valueFrom` that is no ARN for a parameter's name, and quotes it. It may be a pasted password. */
@@ -44,9 +46,7 @@ export function maskReason(reason: string, definitions: readonly ContainerDefini
 
 /** How a value may show in one line: each of its own lines, escaped for JSON or a URL, or only the password in it. */
 function formsOf(value: string): string[] {
-  const passwords = [URL_PASSWORD, QUERY_PASSWORD].flatMap((pattern) =>
-    [...value.matchAll(pattern)].map(([, , password = ""]) => password),
-  );
+  const passwords = passwordsIn(value).map((span) => value.slice(...span));
   return [value, ...passwords, ...passwords.map((password) => percentDecoded(password))]
     .flatMap((text) => [...text.split(/\r?\n/), JSON.stringify(text).slice(1, -1), percentEncoded(text)])
     .map((form) => form.trim())
@@ -56,9 +56,13 @@ function formsOf(value: string): string[] {
 /** Through bytes, since encodeURIComponent throws on half a character. */
 const percentEncoded = (text: string): string => encodeURIComponent(Buffer.from(text).toString());
 
-/** Values may overlap, so all are found in the line as it was written. */
-function hide(line: string, values: ReadonlySet<string>): string {
-  const spans: [start: number, end: number][] = [];
+function passwordsIn(text: string): Span[] {
+  const matches = [...text.matchAll(URL_PASSWORD), ...text.matchAll(QUERY_PASSWORD)];
+  return matches.map(({ index, 0: whole, 1: before = "" }) => [index + before.length, index + whole.length]);
+}
+
+function valuesIn(line: string, values: ReadonlySet<string>): Span[] {
+  const spans: Span[] = [];
   for (const value of values) {
     for (let start = line.indexOf(value); start >= 0; start = line.indexOf(value, start + 1)) {
       const end = start + value.length;
@@ -66,6 +70,11 @@ function hide(line: string, values: ReadonlySet<string>): string {
       if (value.length >= SHORTEST_PART || !isPart) spans.push([start, end]);
     }
   }
+  return spans;
+}
+
+/** Secrets may overlap, and hiding one must not keep another from being found. So all are hidden in one pass. */
+function hide(line: string, spans: Span[]): string {
   let [shown, at] = ["", 0];
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
     if (start >= at) shown += line.slice(at, start) + HIDDEN;

@@ -29,10 +29,12 @@ test("a variable's value is hidden in each form that a log gives it", () => {
     RIGHT: "efghijkl",
     LEVEL: "info",
     COUNT: "1",
+    PREFIX: "amqp://guest",
   });
   for (const [line, shown] of [
     ["to postgres://app:p%40ssword@db/shop", "to ***"],
     ["password p@ssword refused", "password *** refused"],
+    ["amqp://guest:s3cret@mq", "***:***@mq"],
     ["MIIEvQIBADAN", "***"],
     [JSON.stringify({ odd: 'a"b c.*$&\ud800' }), '{"odd":"***"}'],
     ["xabcdefghijklx", "x***x"],
