@@ -8,7 +8,20 @@ const extensionCodec = {
   tryToEncode: (value: unknown) => (value === UNKNOWN ? new ExtData(0, Uint8Array.of(0)) : null),
   decode: () => UNKNOWN,
 };
-const decoder = new Decoder({ extensionCodec });
+
+// The decoder refuses the key "__proto__", which to a map of tags is text like any other. So it is read under a name
+// that no UTF-8 decodes to.
+const PROTO = { key: "__proto__", standIn: "\ud800" };
+const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
+const keyDecoder = {
+  canBeCached: (length: number) => length === PROTO.key.length,
+  decode(bytes: Uint8Array, offset: number, length: number): string {
+    const key = utf8.decode(bytes.subarray(offset, offset + length));
+    return key === PROTO.key ? PROTO.standIn : key;
+  },
+};
+
+const decoder = new Decoder({ extensionCodec, keyDecoder });
 const encoder = new Encoder({ extensionCodec });
 
 /** Reads an object of core's. Every attribute and block of the schema is present in the result. */
@@ -84,7 +97,7 @@ function conformAttribute(type: Type, value: Value, respell: Respell, before: Tr
   if (collection === "map" && isObject(value)) {
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => [
-        key,
+        key === PROTO.standIn ? PROTO.key : key,
         conformAttribute(element, item, respell, { step: { key }, before }),
       ]),
     );

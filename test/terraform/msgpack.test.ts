@@ -49,7 +49,7 @@ function knownValuesOf(type: Type): fc.Arbitrary<Value> {
       fc.maxSafeInteger(),
       fc.double({ noNaN: true }).map((n) => n + 0),
     );
-  const keys = fc.string().filter((key) => key !== "__proto__");
+  const keys = fc.oneof(fc.string(), fc.constantFrom("__proto__", "_éééé"));
   return type[0] === "map" ? fc.dictionary(keys, valuesOf(type[1]), PLAIN) : fc.array(valuesOf(type[1]));
 }
 
