@@ -54,7 +54,11 @@ export function toApi(shape: Shape, value: Value | undefined): unknown {
       // An empty block, such as `test_traffic_rules {}`, asks for nothing.
       const normal = blocks.filter((block) => shape.countsWhenEmpty || Object.keys(block).length > 0);
       if (normal.length === 0) return undefined;
-      return shape.nesting === "one" ? normal[0] : normal;
+      if (shape.nesting !== "set") return shape.nesting === "one" ? normal[0] : normal;
+      // To core, two spellings of one block are two elements.
+      return normal.filter(
+        (block, at) => !normal.slice(0, at).some((other) => isEquivalent(shape, block, other)),
+      );
     }
   }
 }

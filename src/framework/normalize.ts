@@ -35,7 +35,7 @@ function normalForm(shape: Shape, value: unknown): unknown {
     case "block": {
       const blocks = entriesOf(shape, value).map((block) => blockNormalForm(shape, block));
       const normal = blocks.filter((block) => block !== undefined);
-      return unlessEmpty(shape.nesting === "set" ? normal.map(stableJson).sort() : normal);
+      return unlessEmpty(shape.nesting === "set" ? [...new Set(normal.map(stableJson))].sort() : normal);
     }
   }
 }
