@@ -1,13 +1,14 @@
 import type { RegisterTaskDefinitionRequest, Tag, TaskDefinition } from "@aws-sdk/client-ecs";
 import type { Aws, Limits } from "../aws/api.ts";
 import type { Deadline } from "../aws/deadline.ts";
-import { stoppedBeforeSending } from "../aws/errors.ts";
+import { AwsError, stoppedBeforeSending } from "../aws/errors.ts";
 import { unlessAborted } from "../aws/promises.ts";
 import { type Delay, isRefusal, type Write, type Writes } from "../aws/writes.ts";
 import { mapIn, pairsOf } from "../framework/json.ts";
 import { memoize } from "../terraform/memoize.ts";
 import { type Definition, definitionOf } from "./definition/definition.ts";
 import { isReplyTo } from "./definition/normalize.ts";
+import { withoutMisplacedSecrets } from "./definition/secrecy.ts";
 import { isBareFamily, parseArn, shortName } from "./names.ts";
 import type { Tags } from "./tags.ts";
 
@@ -98,8 +99,14 @@ class Revisions {
       (tags ?? []).every(({ key = "", value }) => live[key] === value);
     return {
       action: "ecs:RegisterTaskDefinition",
-      send: async (limits) =>
-        this.#keep((await this.aws.ecs.registerTaskDefinition(request, limits)).taskDefinition, tags),
+      send: async (limits) => {
+        const reply = await this.aws.ecs.registerTaskDefinition(request, limits).catch((thrown: unknown) => {
+          if (!(thrown instanceof AwsError) || thrown.failure !== "refused") throw thrown;
+          const message = withoutMisplacedSecrets(thrown.message, request.containerDefinitions ?? []);
+          throw new AwsError(thrown.failure, thrown.action, thrown.code, message);
+        });
+        return this.#keep(reply.taskDefinition, tags);
+      },
       find: async (limits) => {
         const newest = (await this.reread(request.family ?? "", limits))?.description.revision ?? 0;
         for (let number = newest; number > Math.max(latest, newest - FIND_DEPTH); number--) {

@@ -76,7 +76,7 @@ test("preflight tells what moto has from what it lacks", TIMEOUT, async (t) => {
     `Secret "${old.split(":")[6]}" is scheduled for deletion`,
     `Secret "${ARN.split(":")[6]}" has no version with that staging label`,
     `Secret "${ARN.split(":")[6]}" has no version with that ID`,
-    'Parameter "/prod/gone" does not exist in us-east-1',
+    "Parameter for SECRET_4 does not exist in us-east-1",
     `Image "${ecrImage("web:arm")}" is not built for linux/amd64`,
     `Image "${ecrImage("gone:v1")}" does not exist`,
     'Log group "/ecs/gone" does not exist in us-east-1',

@@ -3,6 +3,7 @@ import type { ContainerDefinition } from "@aws-sdk/client-ecs";
 import { printable } from "../../framework/text.ts";
 import type { Definition } from "./definition.ts";
 import { normalPair } from "./normalize.ts";
+import { shownName } from "./secrecy.ts";
 
 /** A provider cannot see what is sensitive, so no other member's value is ever shown. */
 const SHOWN = ["image", "cpu", "memory"];
@@ -36,15 +37,19 @@ function differences<T>(before: Map<string, T>, after: Map<string, T>): Differen
 }
 
 function happened({ name, before, after }: Difference<unknown>): string {
-  if (before === undefined) return `${name} is added`;
-  return after === undefined ? `${name} is removed` : `${name} changes`;
+  return `${shownName(name)} ${verbOf(before, after)}`;
+}
+
+function verbOf(before: unknown, after: unknown): string {
+  if (before === undefined) return "is added";
+  return after === undefined ? "is removed" : "changes";
 }
 
 function containerChanges(container: Difference<ContainerDefinition[]>): string[] {
   const [before, after] = [container.before ?? [], container.after ?? []];
   const [old, next] = [before[0], after[0]];
   if (!old || !next || before.length > 1 || after.length > 1)
-    return [happened({ ...container, name: "the container" })];
+    return [`the container ${verbOf(container.before, container.after)}`];
   const [was, is] = [partsOf(old), partsOf(next)];
   return [
     ...memberChanges(was.rest, is.rest),

@@ -7,8 +7,8 @@ import { type Home, isOtherAccount, type Need } from "./need.ts";
 /** A name, and perhaps a version or label. SSM would refuse a whole batch for one name of another form. */
 const NAME = /^\/*(?<path>[\w.-][\w./-]{0,1010})(:[\w.-]+)?$/;
 
-/** A parameter of SSM, by name or ARN. */
-export function parameterNeed(reference: string, home: Home): Need | undefined {
+/** A parameter of SSM, by name or ARN. What is no ARN may be a pasted password, so a finding names its `purpose` instead. */
+export function parameterNeed(reference: string, home: Home, purpose: string): Need | undefined {
   const arn = parseArn(reference);
   const written = arn ? arn.resource.replace(/^parameter\//, "/") : reference;
   const path = NAME.exec(written)?.groups?.path;
@@ -26,9 +26,11 @@ export function parameterNeed(reference: string, home: Home): Need | undefined {
       const answers = await Promise.all(names.map((name) => inquiry.exists("ssm", region, name, search)));
       if (answers.includes(true)) return "found";
       if (answers.includes(undefined)) return undefined;
-      const problem = `Parameter ${quoted(names[0] ?? "")} does not exist in ${region}`;
+      const problem = `Parameter ${arn ? quoted(names[0] ?? "") : `for ${purpose}`} does not exist in ${region}`;
       // ECS takes anything but an ARN for a parameter's name.
-      const hint = arn ? "" : " A secret of Secrets Manager has to be given by its ARN.";
+      const hint = arn
+        ? ""
+        : " It says where the value is kept, and is not the value. A secret of Secrets Manager has to be given by its ARN.";
       return { problem, advice: `Create it, or correct valueFrom.${hint}` };
     },
   };

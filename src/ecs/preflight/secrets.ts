@@ -9,22 +9,26 @@ interface Secret {
   readonly account?: string;
   /** Its name, or its ARN without the key, stage and version that ECS allows after it. */
   readonly id: string;
-  readonly name: string;
+  /** Only an ARN gives one that can be shown. Anything else may be a pasted password. */
+  readonly name?: string;
   readonly stage?: string;
   readonly version?: string;
 }
 
 /** A secret of Secrets Manager, by name or as `arn:…:secret:NAME[:json-key:stage:version]`. Any part may be empty. */
-export function secretNeed(reference: string, home: Home): Need | undefined {
+export function secretNeed(reference: string, home: Home, purpose: string): Need | undefined {
   const secret = secretOf(reference, home);
-  return (
-    secret && { key: JSON.stringify(["secret", secret]), check: (inquiry) => check(inquiry, secret, home) }
-  );
+  if (!secret) return undefined;
+  const subject = `Secret ${secret.name ? quoted(secret.name) : `for ${purpose}`}`;
+  return {
+    key: JSON.stringify(["secret", secret]),
+    check: (inquiry) => check(inquiry, secret, subject, home),
+  };
 }
 
 function secretOf(reference: string, home: Home): Secret | undefined {
   const arn = parseArn(reference);
-  if (!arn) return { region: home.region, id: reference, name: reference };
+  if (!arn) return { region: home.region, id: reference };
   // Whether the JSON key exists shows only in the value.
   const [, name, _key, stage, version] = arn.resource.split(":");
   if (!name || !arn.region) return undefined;
@@ -39,10 +43,9 @@ function secretOf(reference: string, home: Home): Secret | undefined {
   };
 }
 
-async function check(inquiry: Inquiry, secret: Secret, home: Home): Promise<Verdict> {
+async function check(inquiry: Inquiry, secret: Secret, subject: string, home: Home): Promise<Verdict> {
   const { region, account, id, stage, version } = secret;
   if (account && (await isOtherAccount(account, home, inquiry))) return undefined;
-  const subject = `Secret ${quoted(secret.name)}`;
   const description = await inquiry.ask("secretsManager", region, ["secret", id], (aws, limits) =>
     aws.secretsManager.describeSecret({ SecretId: id }, limits).catch((thrown: unknown) => {
       if (isRefusal(thrown, /^ResourceNotFoundException:/)) return "absent" as const;

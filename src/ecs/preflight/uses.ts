@@ -1,6 +1,7 @@
 import type { ContainerDefinition } from "@aws-sdk/client-ecs";
 import { printable } from "../../framework/text.ts";
 import type { Definition } from "../definition/definition.ts";
+import { shownName } from "../definition/secrecy.ts";
 import { parseArn } from "../names.ts";
 import { imageNeed, platformOf } from "./images.ts";
 import { logGroupNeed } from "./log-groups.ts";
@@ -38,31 +39,32 @@ export function allUses(task: Task): Use[] {
 
 function inputsOf({ definition, home, isOnFargate }: Task): Use[] {
   const platform = platformOf(definition, isOnFargate);
-  /** An ARN says where its value is kept. What a bare name means depends on where it is written. */
-  function stored(reference: string | undefined, byName: typeof secretNeed): Need | undefined {
-    if (!reference) return undefined;
-    if (!reference.startsWith("arn:")) return byName(reference, home);
-    const service = parseArn(reference)?.service;
-    if (service === "secretsmanager") return secretNeed(reference, home);
-    return service === "ssm" ? parameterNeed(reference, home) : undefined;
-  }
   return (definition.containerDefinitions ?? []).flatMap((container) => {
     const { image = "", secrets = [], logConfiguration, repositoryCredentials } = container;
+    /** An ARN says where its value is kept. What a bare name means depends on where it is written. */
+    function stored(reference: string | undefined, byName: typeof secretNeed, purpose: string): Use[] {
+      if (!reference) return [];
+      const needOf = reference.startsWith("arn:") ? STORES.get(parseArn(reference)?.service) : byName;
+      return used(container, needOf?.(reference, home, purpose), purpose);
+    }
     return [
       ...used(container, imageNeed(image, platform, home)),
-      ...used(
-        container,
-        stored(repositoryCredentials?.credentialsParameter, secretNeed),
-        "repositoryCredentials",
-      ),
-      ...secrets.flatMap(({ name, valueFrom }) => used(container, stored(valueFrom, parameterNeed), name)),
+      ...stored(repositoryCredentials?.credentialsParameter, secretNeed, "repositoryCredentials"),
+      ...secrets.flatMap(({ name, valueFrom }) => stored(valueFrom, parameterNeed, shown(name))),
       ...(logConfiguration?.secretOptions ?? []).flatMap(({ name, valueFrom }) =>
-        used(container, stored(valueFrom, parameterNeed), `the log option ${name}`),
+        stored(valueFrom, parameterNeed, `the log option ${shown(name)}`),
       ),
     ];
   });
 }
 
+const STORES = new Map<string | undefined, typeof secretNeed>([
+  ["secretsmanager", secretNeed],
+  ["ssm", parameterNeed],
+]);
+
+const shown = (name = ""): string => printable(shownName(name));
+
 function used({ name = "" }: ContainerDefinition, need: Need | undefined, purpose?: string): Use[] {
-  return need ? [{ need, container: name, purpose: purpose && printable(purpose) }] : [];
+  return need ? [{ need, container: name, purpose }] : [];
 }

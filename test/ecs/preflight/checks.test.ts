@@ -157,7 +157,7 @@ story("a missing secret is named wherever a container uses it, once", async (wor
   assert.deepEqual(operations(world), ["DescribeSecret"]);
   assert.match(
     await warnings(world, { repositoryCredentials: { credentialsParameter: "login" } }),
-    /^Secret "login"/,
+    /^Secret for repositoryCredentials does not exist(?!.*login)/,
   );
 });
 
@@ -203,11 +203,11 @@ story(
   },
 );
 
-story("a missing parameter is named, by name or ARN", async (world) => {
+story("a missing parameter is named only by an ARN, since a name may be a pasted password", async (world) => {
   world.sim.call("PutParameter", { Name: "/prod/db-url", Value: "1", Type: "String" });
   assert.match(
     await warnings(world, withSecrets("/prod/db")),
-    /^Parameter "\/prod\/db" does not exist in us-east-1\. Container "app" needs it for SECRET_0\..* given by its ARN/,
+    /^(?!.*prod)Parameter for SECRET_0 does not exist in us-east-1\. Container "app" needs it for SECRET_0\..* given by its ARN/,
   );
   assert.match(
     await warnings(world, withSecrets(parameterArn("prod/db-url:3", "eu-west-1"))),
@@ -232,7 +232,7 @@ story(
     const arns = ["prod/db", "/prod/db", "prod/db:1", "plain", "rooted", "aws/reference/secretsmanager/db"];
     const container = withSecrets(...names, ...arns.map((name) => parameterArn(name)), "/prod/gone");
     assert.deepEqual(await problems(world, container), [
-      'Parameter "/prod/gone" does not exist in us-east-1',
+      "Parameter for SECRET_13 does not exist in us-east-1",
     ]);
     assert.deepEqual(operations(world), Array(3).fill("DescribeParameters"));
   },
