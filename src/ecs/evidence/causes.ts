@@ -9,6 +9,10 @@ const CAUSES: readonly (readonly [reason: RegExp, advice: string])[] = [
   ],
   [/descriptor matching platform|no matching manifest for|exec format error/i, WRONG_ARCHITECTURE],
   [
+    /not authorized to perform:? logs:CreateLogGroup/i,
+    "The task may not create its log group. Create the group yourself and remove awslogs-create-group, or give the execution role logs:CreateLogGroup.",
+  ],
+  [
     /log group does not exist/i,
     "The log group is missing. Create it in the container's awslogs-region, or correct awslogs-group.",
   ],

@@ -24,6 +24,10 @@ const CASES: [reason: string, advice: RegExp][] = [
     /is missing/,
   ],
   ["CannotStartContainerError: failed to initialize logging driver: AccessDenied", /logs:CreateLogStream/],
+  [
+    "ResourceInitializationError: failed to validate logger args: User: x is not authorized to perform: logs:CreateLogGroup on resource: y",
+    /remove awslogs-create-group, or give the execution role logs:CreateLogGroup/,
+  ],
   ["OutOfMemoryError: Container killed due to memory usage", /out of memory/],
   ["ECS was unable to assume the role 'arn:aws:iam::123456789012:role/web'", /trusts ecs-tasks/],
   ["RESOURCE:MEMORY", /cluster has no capacity/],
