@@ -34,8 +34,8 @@ variable "managed_externally" {
   nullable    = false
 
   validation {
-    condition     = alltrue([for name in var.managed_externally : can(regex("^([a-z_]+|containers\\.(\\*|[\\w-]+)\\.(image|(environment|dockerLabels)\\..+))$", name))])
-    error_message = "managed_externally takes containers.NAME.image, containers.NAME.environment.KEY and containers.NAME.dockerLabels.KEY, where NAME may be *, and top-level arguments and blocks of aws_ecs_service, such as \"desired_count\"."
+    condition     = alltrue([for name in var.managed_externally : can(regex("^([a-z_]+|containers\\.(\\*|[\\w-]+)\\.([a-zA-Z]+|(environment|dockerLabels)\\..+))$", name))])
+    error_message = "managed_externally takes containers.NAME.MEMBER such as containers.app.image, containers.NAME.environment.KEY and containers.NAME.dockerLabels.KEY, where NAME may be *, and top-level arguments and blocks of aws_ecs_service, such as \"desired_count\"."
   }
 }
 

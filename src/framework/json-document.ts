@@ -1,5 +1,4 @@
-import { printParseErrorCode, visit } from "jsonc-parser";
-import { parseJson } from "./json.ts";
+import { type JSONVisitor, printParseErrorCode, visit } from "jsonc-parser";
 
 export interface JsonLimits {
   readonly characters: number;
@@ -28,51 +27,59 @@ const CAUSES: Readonly<Record<ReturnType<typeof printParseErrorCode>, string>> =
 
 class Problem extends Error {}
 
+/** An object with its members in the written order, repeated keys included. */
+export class WrittenObject {
+  readonly entries: [key: string, value: Written][] = [];
+}
+
+export type Written = null | string | number | boolean | Written[] | WrittenObject;
+
 /** Reads JSON that a user wrote. A problem completes "It …" and quotes none of the text, which may be secret. */
 export function readJsonDocument(
   written: string,
   limits: JsonLimits,
-): { value: unknown } | { problem: string } {
+): { value: Written } | { problem: string } {
   if (written.length > limits.characters)
     return { problem: `has ${written.length} characters, and the limit is ${limits.characters}.` };
   const text = written.replace(/^\uFEFF/, "");
   if (text.trim() === "") return { problem: "is empty." };
-  const value = parseJson(text);
-  if (value !== undefined && !isDeeperThan(limits.depth, value)) return { value };
-  return { problem: locateProblem(text, limits.depth) };
-}
-
-function isDeeperThan(depth: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((member) => isDeeperThan(depth - 1, member));
-}
-
-/** The errors of JSON.parse quote the text, and on Node 20 give no line. */
-function locateProblem(text: string, maxDepth: number): string {
-  let depth = 0;
-  const place = (line: number, column: number): string => `at line ${line + 1}, column ${column + 1}`;
-  const open = (_offset: number, _length: number, line: number, column: number): void => {
-    if (++depth > maxDepth)
-      throw new Problem(`nests deeper than the limit of ${maxDepth} levels ${place(line, column)}.`);
-  };
-  const close = (): void => {
-    depth--;
-  };
-  const onError = (code: number, _offset: number, _length: number, line: number, column: number): void => {
-    throw new Problem(`is not JSON: ${place(line, column)}, ${CAUSES[printParseErrorCode(code)]}.`);
-  };
   try {
-    const visitor = {
-      onObjectBegin: open,
-      onArrayBegin: open,
-      onObjectEnd: close,
-      onArrayEnd: close,
-      onError,
-    };
-    visit(text, visitor, { disallowComments: true });
+    return { value: parse(text, limits.depth) };
   } catch (thrown) {
-    if (thrown instanceof Problem) return thrown.message;
+    if (thrown instanceof Problem) return { problem: thrown.message };
     throw thrown;
   }
-  return "is not JSON.";
+}
+
+/** JSON.parse keeps only the last of repeated keys. Its errors quote the text, and on Node 20 give no line. */
+function parse(text: string, maxDepth: number): Written {
+  const document: Written[] = [];
+  const parents: (Written[] | WrittenObject)[] = [];
+  let key = "";
+  const add = (value: Written): void => {
+    const parent = parents.at(-1) ?? document;
+    if (Array.isArray(parent)) parent.push(value);
+    else parent.entries.push([key, value]);
+  };
+  const place = (line: number, column: number): string => `at line ${line + 1}, column ${column + 1}`;
+  const open = (value: Written[] | WrittenObject, line: number, column: number): void => {
+    add(value);
+    if (parents.push(value) > maxDepth)
+      throw new Problem(`nests deeper than the limit of ${maxDepth} levels ${place(line, column)}.`);
+  };
+  const visitor: JSONVisitor = {
+    onObjectBegin: (_offset, _length, line, column) => open(new WrittenObject(), line, column),
+    onArrayBegin: (_offset, _length, line, column) => open([], line, column),
+    onObjectEnd: () => parents.pop(),
+    onArrayEnd: () => parents.pop(),
+    onObjectProperty(name) {
+      key = name;
+    },
+    onLiteralValue: add,
+    onError(code, _offset, _length, line, column) {
+      throw new Problem(`is not JSON: ${place(line, column)}, ${CAUSES[printParseErrorCode(code)]}.`);
+    },
+  };
+  visit(text, visitor, { disallowComments: true });
+  return document[0] ?? null;
 }

@@ -2,7 +2,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { type Definition, definitionOf } from "../../src/ecs/definition/definition.ts";
 import { describeChanges } from "../../src/ecs/definition/differences.ts";
-import { isReplyTo, isSameDefinition, normalDefinition } from "../../src/ecs/definition/normalize.ts";
+import {
+  isReplyTo,
+  isSameDefinition,
+  normalDefinition,
+  withoutOverriddenVariables,
+} from "../../src/ecs/definition/normalize.ts";
+import { withoutParameterNames } from "../../src/ecs/definition/secrecy.ts";
 
 const task = (members: object, container: object = {}): Definition => ({
   family: "web",
@@ -21,6 +27,8 @@ const FIRELENS = { firelensConfiguration: { type: "fluentbit" } };
 const CHECK = { command: ["CMD", "true"] };
 const LINUX = { runtimePlatform: { operatingSystemFamily: "LINUX", cpuArchitecture: "X86_64" } };
 const WINDOWS = { runtimePlatform: { operatingSystemFamily: "WINDOWS_SERVER_2022_CORE" } };
+const CONTROLS = ["1", "2"].map((value) => ({ namespace: "net.core.somaxconn", value }));
+const LIMITS = [1, 2].map((softLimit) => ({ name: "nofile", softLimit, hardLimit: 2 }));
 const ON_FARGATE = { requiresCompatibilities: ["FARGATE"] };
 
 const SAME: Record<string, [Definition, Definition]> = {
@@ -50,6 +58,10 @@ const SAME: Record<string, [Definition, Definition]> = {
   "a role's name": [task({ taskRoleArn: "web" }), task({ taskRoleArn: ROLE })],
   "Fargate's platform": [task(ON_FARGATE), task({ ...ON_FARGATE, ...LINUX, enableFaultInjection: false })],
   "a bind mount": [volume({}), volume({ host: {}, configuredAtLaunch: false })],
+  "a volume that is declared twice": [
+    volume({}),
+    task({ volumes: [{ name: "data" }, { name: "data", host: {} }] }),
+  ],
   "a Docker volume": [
     volume({ dockerVolumeConfiguration: {} }),
     volume({ dockerVolumeConfiguration: { scope: "task", driver: "local", autoprovision: false } }),
@@ -80,6 +92,14 @@ const DIFFERENT: Record<string, [Definition, Definition]> = {
   "the agent's usual stop timeout": [app({ stopTimeout: 30 }), app({})],
   "an empty variable": [variables(["A", ""]), variables()],
   "a variable that is set again": [variables(["A", "1"], ["A", "2"]), variables(["A", "1"])],
+  "two values of a kernel setting in another order": [
+    app({ systemControls: CONTROLS }),
+    app({ systemControls: CONTROLS.toReversed() }),
+  ],
+  "two limits of one name in another order": [
+    app({ ulimits: LIMITS }),
+    app({ ulimits: LIMITS.toReversed() }),
+  ],
   "an empty label": [app({ dockerLabels: { a: "" } }), app({})],
   "a fixed port on a bridge": [port({ hostPort: 80 }), port({})],
   udp: [port({ protocol: "udp" }), port({})],
@@ -152,23 +172,29 @@ test("changes are named, and only an image or a size is quoted", () => {
   ]);
 });
 
-test("of a variable that was sent twice, a reply may hold both entries or either", () => {
-  const sent = variables(["A", "1"], ["B", "1"], ["A", "2"]);
-  const replies = [
-    [
-      ["A", "2"],
-      ["A", "1"],
-    ],
-    [["A", "1"]],
-    [["A", "2"]],
-    [["A", "3"]],
-    [],
-  ];
-  assert.deepEqual(
-    replies.map((pairs) => isReplyTo(sent, variables(["B", "1"], ...pairs))),
-    [true, true, true, false, false],
-  );
-  assert.equal(isReplyTo(variables(["A", "1"]), variables(["A", "1"], ["A", "2"])), false);
+test("of a variable that is written twice, the last one with a value counts", () => {
+  const written = variables(["A", "1"], ["B", "1"], ["A", "2"], ["A"]);
+  assert.ok(isSameDefinition(withoutOverriddenVariables(written), variables(["B", "1"], ["A", "2"])));
+});
+
+test("a change is named without a value that was written into the name", () => {
+  const after = app({ environment: [{ name: "A=hunter2", value: "" }], dockerLabels: { "b hunter2": "" } });
+  assert.deepEqual(describeChanges(app({}), after), ["app: A=… is added", "app: the label b … is added"]);
+});
+
+test("a stop reason names a parameter only where the definition gives its ARN", () => {
+  const arn = "arn:aws:ssm:us-east-1:123456789012:parameter/prod/db";
+  const containers = [{ secrets: [arn, "hunter2"].map((valueFrom) => ({ name: "A", valueFrom })) }];
+  const denied = (resource: string) => `not authorized on resource: ${resource} because no policy allows it`;
+  const reasons = {
+    [`invalid ssm parameters: hunter2,/prod/db,${arn}`]: `invalid ssm parameters: (hidden),/prod/db,${arn}`,
+    "in us-east-1: invalid parameters: /hunter2, hunter3":
+      "in us-east-1: invalid parameters: (hidden), (hidden)",
+    [denied(arn.replace("prod/db", "hunter2"))]: denied(arn.replace("prod/db", "(hidden)")),
+    [denied(arn)]: denied(arn),
+  };
+  for (const [reason, shown] of Object.entries(reasons))
+    assert.equal(withoutParameterNames(reason, containers), shown);
 });
 
 test("a reply may lack a swappiness, but only one that has no maxSwap", () => {

@@ -5,6 +5,7 @@ import { DEFINITIONS } from "../support/definition-fleet.ts";
 import { api, Family } from "../support/definitions.ts";
 import { Ecs } from "../support/ecs.ts";
 import { atApply, raw, service, taskDefinitions } from "../support/hcl.ts";
+import { Pipeline } from "../support/pipeline.ts";
 import { scenario } from "../support/scenario.ts";
 import { web } from "../support/world.ts";
 
@@ -41,24 +42,37 @@ scenario(
   },
 );
 
-scenario("a plan names what changes in sensitive JSON, and no message or log has a value", async ({ tf }) => {
-  tf.env.TF_LOG_PROVIDER = "trace";
-  const withPassword = (value: string, more = "") => {
-    const containers = `[{ name = "app", image = "api:1", environment = [{ name = "DB_PASSWORD", value = "${value}" }], ${more} }]`;
-    return taskDefinitions({
-      api: { ...api(), container_definitions: raw(`sensitive(jsonencode(${containers}))`) },
-    });
-  };
-  const created = await tf.apply(withPassword("hunter1"), ONCE);
-  const { output, warnings } = await tf.apply(withPassword("hunter2", "port_mappings = []"), ONCE);
-  assert.match(warnings.join(), /app: DB_PASSWORD changes/);
-  assert.match(warnings.join(), /Did you mean "portMappings"/);
-  const refused = await tf.planFails(withPassword("hunter3", 'hostname = "hunter4"'));
-  assert.match(refused, /hostname is not supported/);
-  // Core's own log quotes a planned value that is not the configured text, as it does for hashicorp/aws.
-  const log = tf.log().replace(/^ +- \.container_definitions: planned value .*$/gm, "");
-  assert.doesNotMatch(created.output + output + refused + log, /hunter/);
-});
+scenario(
+  "no message or log has a value of sensitive JSON, nor a secret that was put into a name or valueFrom",
+  async ({ tf }) => {
+    tf.env.TF_LOG_PROVIDER = "trace";
+    const withPassword = (value: string, more = "") => {
+      const containers = `[{ name = "app", image = "api:1", environment = [{ name = "DB_PASSWORD", value = "${value}" }, { name = "A=${value}" }], ${more} }]`;
+      return taskDefinitions({
+        api: {
+          ...api(),
+          execution_role_arn: "execution",
+          container_definitions: raw(`sensitive(jsonencode(${containers}))`),
+        },
+      });
+    };
+    const created = await tf.apply(withPassword("hunter1"), ONCE);
+    const { output, warnings } = await tf.apply(
+      withPassword("hunter2", 'port_mappings = [], secrets = [{ name = "KEY", valueFrom = "hunter5" }]'),
+      ONCE,
+    );
+    assert.match(warnings.join(), /the variable "A=…" has no value/);
+    assert.match(warnings.join(), /Parameter for KEY does not exist/);
+    assert.match(warnings.join(), /Did you mean "portMappings"/);
+    const refused = await tf.planFails(
+      withPassword("hunter3", 'hostname = "hunter4", stopTimeout = 1, logConfiguration = {}'),
+    );
+    assert.match(refused, /stopTimeout must be at least 2.*has no logDriver.*hostname is not supported/);
+    // Core's own log quotes a planned value that is not the configured text, as it does for hashicorp/aws.
+    const log = tf.log().replace(/^ +- \.container_definitions: planned value .*$/gm, "");
+    assert.doesNotMatch(created.output + output + refused + log, /hunter/);
+  },
+);
 
 scenario(
   "an unknown that means the same restarts nothing, and a replacement spares a pipeline's revision",
@@ -92,6 +106,66 @@ scenario(
     assert.deepEqual([ecs.revision(), family.active()], ["api:3", [2, 3]]);
   },
   { tolerate: ["task_definition"] },
+);
+
+scenario(
+  "repeated variables, keys and volumes, a tag that turns out null, and a key named __proto__",
+  async ({ tf, sim }) => {
+    const family = new Family(sim);
+    const stack = (levels: string[], tags: object = {}) => {
+      const environment = levels.map((value) => ({ name: "LEVEL", value }));
+      const router = {
+        name: "logs",
+        image: "logs",
+        user: "1000",
+        firelensConfiguration: { type: "fluentbit" },
+      };
+      const config = api({ environment, logConfiguration: { logDriver: "awsfirelens" } }, router);
+      const labels = '"dockerLabels":{"__proto__":"1"},"dockerLabels":{"b":"2"},"image"';
+      return taskDefinitions({
+        api: {
+          ...config,
+          container_definitions: String(config.container_definitions).replace('"image"', labels),
+          volume: [{ name: "v" }, { name: "v", host_path: "" }],
+          tags: { ["__proto__"]: "text", ...tags },
+        },
+      });
+    };
+    await tf.apply(stack(["debug", "info"]));
+    const [{ dockerLabels }] = family.request().containerDefinitions;
+    assert.equal(
+      JSON.stringify([dockerLabels, family.tags()]),
+      '[{"__proto__":"1","b":"2"},{"__proto__":"text"}]',
+    );
+
+    await tf.apply(stack(["info", "debug"], { a: raw('length(timestamp()) > 0 ? null : "x"') }), ONCE);
+    assert.deepEqual(family.revision(2).containerDefinitions[0].environment, [
+      { name: "LEVEL", value: "debug" },
+    ]);
+  },
+  { tolerate: ["tags"] },
+);
+
+scenario(
+  "under track_latest, a release that drops versionConsistency and the tags is no diff",
+  async ({ tf, sim }) => {
+    const ecs = new Ecs(sim);
+    const pipeline = new Pipeline(ecs);
+    const stack = (memory: string) =>
+      taskDefinitions({
+        api: { ...api({ versionConsistency: "disabled" }), memory, track_latest: true, tags: { a: "b" } },
+      }) + service({ ...web, task_definition: raw(`${ADDRESS}.arn`) });
+    await tf.apply(stack("512"), ONCE);
+    pipeline.deploy(pipeline.build({ image: "api:3", versionConsistency: undefined }));
+    assert.deepEqual((await tf.plan()).actions, {});
+
+    await tf.apply(stack("1024"));
+    assert.deepEqual([pipeline.running().image, pipeline.copy().memory], ["api:3", "1024"]);
+  },
+  {
+    provider: 'managed_externally = ["containers.*.image", "containers.*.versionConsistency"]',
+    tolerate: ["task_definition"],
+  },
 );
 
 scenario("the configuration that an import generates plans nothing", async ({ tf, sim }) => {

@@ -24,10 +24,10 @@ const anyContainer = fc.record({
     [{ containerPort: 80, protocol: "udp" }, { containerPortRange: "90-99" }],
   ),
   healthCheck: oneOf({ command: ["CMD", "true"] }, { command: ["CMD", "true"], retries: 5 }),
-  linuxParameters: oneOf({ capabilities: { drop: ["CHOWN", "MKNOD"] } }, { swappiness: 0 }),
+  linuxParameters: oneOf({ capabilities: { drop: ["CHOWN", "MKNOD"] } }, { initProcessEnabled: true }),
   restartPolicy: oneOf({ enabled: true }),
-  firelensConfiguration: oneOf({ type: "fluentbit" }),
-  stopTimeout: oneOf(0, 30),
+  isRouter: fc.boolean(),
+  stopTimeout: oneOf(2, 30),
   readonlyRootFilesystem: oneOf(true),
 });
 
@@ -52,7 +52,15 @@ export const anyDefinition = fc.record({
 
 export function configOf(model): Config {
   const { launch, size, app, side, role, architecture, scratch, efs, docker } = model;
-  const containers = [{ name: "app", ...app }, side && { name: "agent", essential: false, ...side }];
+  const routing = {
+    firelensConfiguration: { type: "fluentbit" },
+    logConfiguration: { logDriver: "awsfirelens" },
+  };
+  const container = ({ isRouter, ...members }) => ({ ...members, ...(isRouter && routing) });
+  const containers = [
+    container({ name: "app", ...app }),
+    side && container({ name: "agent", essential: false, ...side, portMappings: undefined }),
+  ];
   const volume = [
     scratch && { name: "scratch", ...scratch },
     efs && { name: "efs", efs_volume_configuration: [{ file_system_id: "fs-1", ...efs }] },
@@ -127,9 +135,9 @@ export function respelled(model, choices: readonly boolean[]): Config {
       ...healthCheck,
     },
     linuxParameters: {
+      ...some({ initProcessEnabled: false }),
       ...linux,
       ...some({
-        initProcessEnabled: false,
         capabilities: { add: [], drop: shuffled(linux?.capabilities?.drop) },
       }),
     },

@@ -27,7 +27,17 @@ export const DEFINITIONS: Readonly<Record<string, Config>> = {
     tags: { Team: "shop" },
     runtime_platform: [{ cpu_architecture: "ARM64", operating_system_family: "LINUX" }],
     ephemeral_storage: [{ size_in_gib: 30 }],
-    proxy_configuration: [{ container_name: "envoy", properties: { AppPorts: "80", IgnoredUID: "1337" } }],
+    proxy_configuration: [
+      {
+        container_name: "envoy",
+        properties: {
+          AppPorts: "80",
+          IgnoredUID: "1337",
+          ProxyIngressPort: "15000",
+          ProxyEgressPort: "15001",
+        },
+      },
+    ],
     volume: [
       { name: "scratch" },
       { name: "disk", configure_at_launch: true },
@@ -92,7 +102,12 @@ export const DEFINITIONS: Readonly<Record<string, Config>> = {
           secretOptions: [{ name: "key", valueFrom: "/web/key" }],
         },
       },
-      { name: "envoy", image: "envoy", healthCheck: { command: ["CMD", "true"], startPeriod: 10 } },
+      {
+        name: "envoy",
+        image: "envoy",
+        logConfiguration: { logDriver: "awsfirelens" },
+        healthCheck: { command: ["CMD", "true"], startPeriod: 10 },
+      },
       {
         name: "logs",
         image: "fluent-bit",

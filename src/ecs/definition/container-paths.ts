@@ -1,35 +1,44 @@
 // The entries of `managed_externally` that name a value inside a container, such as "containers.app.image".
 
 import type { ContainerDefinition } from "@aws-sdk/client-ecs";
+import { stringsOf, type Value } from "../../terraform/value.ts";
 import type { Definition } from "./definition.ts";
+import { CONTAINER } from "./members.ts";
 import { isSameDefinition } from "./normalize.ts";
+
+type Member = Exclude<keyof typeof CONTAINER, "name">;
 
 export interface ContainerPath {
   readonly text: string;
   /** A container's name, or `*` for all. */
   readonly container: string;
-  readonly member: "image" | "environment" | "dockerLabels";
-  /** The name of the variable or label. */
+  readonly member: Member;
+  /** The name of one variable or label, or "" for the whole member. */
   readonly key: string;
 }
 
 export const CONTAINER_PATH_FORMS = [
-  "containers.NAME.image",
+  "containers.NAME.MEMBER",
   "containers.NAME.environment.KEY",
   "containers.NAME.dockerLabels.KEY",
 ];
 
-const PATH = /^containers\.(\*|[\w-]{1,255})\.(?:image|(environment|dockerLabels)\.(.+))$/s;
+/** The name is what matches a container of the template with one that runs. */
+const isMember = (name: string): name is Member => name !== "name" && Object.hasOwn(CONTAINER, name);
+
+export const CONTAINER_MEMBERS = Object.keys(CONTAINER).filter(isMember);
+
+const PATH = /^containers\.(\*|[\w-]{1,255})\.(\w+)(?:\.(.+))?$/s;
 
 export function parseContainerPath(text: string): ContainerPath | undefined {
-  const [, container, member, key = ""] = PATH.exec(text) ?? [];
-  if (!container) return undefined;
-  return {
-    text,
-    container,
-    member: member === "environment" || member === "dockerLabels" ? member : "image",
-    key,
-  };
+  const [, container, member = "", key = ""] = PATH.exec(text) ?? [];
+  const takesKey = member === "environment" || member === "dockerLabels";
+  return container && isMember(member) && (takesKey || !key) ? { text, container, member, key } : undefined;
+}
+
+/** The container paths among the entries of a `managed_externally`. */
+export function containerPathsIn(list: Value | undefined): ContainerPath[] {
+  return stringsOf(list).flatMap((text) => parseContainerPath(text) ?? []);
 }
 
 export function isInContainer({ container }: ContainerPath, { name }: ContainerDefinition): boolean {
@@ -45,9 +54,10 @@ export function withRunningValues(
   const containerDefinitions = template.containerDefinitions?.map((container) => {
     const source = running.containerDefinitions?.find(({ name }) => name === container.name);
     if (!source) return container;
-    return paths
+    const merged = paths
       .filter((path) => isInContainer(path, container))
-      .reduce((merged, path) => withValueOf(source, merged, path), container);
+      .reduce((sum, path) => withValueOf(source, sum, path), container);
+    return withoutClashes(merged, container);
   });
   return { ...template, containerDefinitions };
 }
@@ -61,16 +71,14 @@ export function followsTemplate(
   return isSameDefinition(withRunningValues(template, revision, paths), revision);
 }
 
-/** A variable or label that its owner has removed stays removed. */
+/** A member, variable or label that its owner has removed stays removed. */
 function withValueOf(
   source: ContainerDefinition,
   container: ContainerDefinition,
   { member, key }: ContainerPath,
 ): ContainerDefinition {
-  if (member === "image") return { ...container, image: source.image };
+  if (!key) return { ...container, [member]: source[member] };
   if (member === "environment") {
-    // ECS refuses a variable that has the name of a secret.
-    if (container.secrets?.some(({ name }) => name === key)) return container;
     const environment = [
       ...(container.environment ?? []).filter(({ name }) => name !== key),
       ...(source.environment ?? []).filter(({ name }) => name === key),
@@ -82,4 +90,14 @@ function withValueOf(
     ...Object.entries(source.dockerLabels ?? {}).filter(([name]) => name === key),
   ];
   return { ...container, dockerLabels: labels.length > 0 ? Object.fromEntries(labels) : undefined };
+}
+
+/** ECS refuses a name that is both a variable and a secret. It stays the one that the template makes it. */
+function withoutClashes(merged: ContainerDefinition, template: ContainerDefinition): ContainerDefinition {
+  const has = (list: readonly { name?: string }[] | undefined, wanted: string | undefined): boolean =>
+    !!list?.some(({ name }) => name === wanted);
+  const secrets = merged.secrets?.filter(
+    ({ name }) => has(template.secrets, name) || !has(merged.environment, name),
+  );
+  return { ...merged, secrets, environment: merged.environment?.filter(({ name }) => !has(secrets, name)) };
 }

@@ -16,31 +16,28 @@ export function isSameDefinition(a: Definition, b: Definition): boolean {
   return isDeepStrictEqual(...normalPair(a, b));
 }
 
-/**
- * Whether ECS may return `reply` for `sent`. Of a variable that was sent twice, it may keep both entries or either. It
- * may drop a `swappiness` that has no `maxSwap`, and so no effect.
- */
+/** Whether ECS may return `reply` for `sent`. It may drop a `swappiness` that has no `maxSwap`, and so no effect. */
 export function isReplyTo(sent: Definition, reply: Definition): boolean {
   const containerDefinitions = sent.containerDefinitions?.map((container) => {
     const returned = reply.containerDefinitions?.find(({ name }) => name === container.name);
-    const kept = returned?.environment ?? [];
-    const repeated = repeatedNames(container.environment);
-    const environment = container.environment?.filter((entry, _, all) => {
-      const [only, ...others] = repeated.has(entry.name)
-        ? kept.filter(({ name }) => name === entry.name)
-        : [];
-      const survivor = only && all.find(({ name, value }) => name === only.name && value === only.value);
-      return !survivor || others.length > 0 || entry === survivor;
-    });
     const linux = container.linuxParameters;
     const isDropped = linux?.maxSwap === undefined && returned?.linuxParameters?.swappiness === undefined;
-    return {
-      ...container,
-      environment,
-      linuxParameters: isDropped ? { ...linux, swappiness: undefined } : linux,
-    };
+    return isDropped ? { ...container, linuxParameters: { ...linux, swappiness: undefined } } : container;
   });
   return isSameDefinition({ ...sent, containerDefinitions }, reply);
+}
+
+/**
+ * Of a variable that is written twice, the later one wins. ECS returns variables in an order of its own, so a revision
+ * that held both would no longer tell which that was.
+ */
+export function withoutOverriddenVariables(written: Definition): Definition {
+  const containerDefinitions = written.containerDefinitions?.map((container) => {
+    const set = container.environment?.filter(({ value }) => value !== undefined);
+    if (repeatedNames(set).size === 0) return container;
+    return { ...container, environment: [...new Map(set?.map((entry) => [entry.name, entry])).values()] };
+  });
+  return { ...written, containerDefinitions };
 }
 
 export function repeatedNames(items: readonly { name?: string }[] = []): Set<string | undefined> {
@@ -89,7 +86,7 @@ export function normalDefinition(definition: Definition): Definition {
     containerDefinitions: byName(
       definition.containerDefinitions?.map((container) => normalContainer(container, definition)),
     ),
-    volumes: byName(definition.volumes?.map(normalVolume)),
+    volumes: byName(distinct(definition.volumes?.map(normalVolume))),
     placementConstraints: unordered(definition.placementConstraints, { type: "memberOf", expression: "" }),
     proxyConfiguration: proxy && {
       ...without(proxy, { type: "APPMESH" }),
@@ -127,13 +124,13 @@ function normalContainer(container: ContainerDefinition, task: Definition): Cont
     mountPoints: unordered(container.mountPoints, { readOnly: false }),
     volumesFrom: unordered(container.volumesFrom, { readOnly: false }),
     links: unordered(container.links),
-    ulimits: unordered(container.ulimits),
+    ulimits: byKey(container.ulimits, ({ name }) => name),
     dependsOn: unordered(container.dependsOn),
-    systemControls: unordered(container.systemControls),
+    systemControls: byKey(container.systemControls, ({ namespace }) => namespace),
     resourceRequirements: unordered(container.resourceRequirements),
     repositoryCredentials: without(container.repositoryCredentials, { credentialsParameter: "" }),
     healthCheck: without(container.healthCheck, { ...HEALTH_CHECK_DEFAULTS, startPeriod: 0 }),
-    logConfiguration: logs && { ...logs, secretOptions: byName(logs.secretOptions) },
+    logConfiguration: logs && { ...logs, secretOptions: byKey(logs.secretOptions, ({ name }) => name) },
     restartPolicy: restartPolicy && {
       ...without(restartPolicy, { enabled: false, restartAttemptPeriod: 300 }),
       ignoredExitCodes: unordered(restartPolicy.ignoredExitCodes),
@@ -164,7 +161,7 @@ function normalLinuxParameters(parameters: LinuxParameters): LinuxParameters {
     ...without(parameters, { initProcessEnabled: false }),
     capabilities: { ...capabilities, add: unordered(capabilities?.add), drop: unordered(capabilities?.drop) },
     devices: unordered(devices?.map((each) => ({ ...each, permissions: unordered(each.permissions) }))),
-    tmpfs: unordered(tmpfs),
+    tmpfs: byKey(tmpfs, ({ containerPath }) => containerPath),
   };
 }
 
@@ -215,6 +212,15 @@ export function byName<T extends { name?: string }>(items: T[] | undefined): T[]
   return items?.toSorted(
     (a, b) => compare(a.name ?? "", b.name ?? "") || compare(stableJson(pruned(a)), stableJson(pruned(b))),
   );
+}
+
+/** Entries with the same key keep their order, which decides between them. */
+function byKey<T>(items: T[] | undefined, keyOf: (item: T) => string | undefined): T[] | undefined {
+  return items?.toSorted((a, b) => compare(keyOf(a) ?? "", keyOf(b) ?? ""));
+}
+
+function distinct<T>(items: T[] = []): T[] {
+  return [...new Map(items.map((item) => [stableJson(pruned(item)), item])).values()];
 }
 
 function unordered<T>(items: T[] | undefined, defaults?: Defaults<NonNullable<T>>): T[] | undefined {

@@ -1,10 +1,12 @@
 import {
+  CONTAINER_MEMBERS,
   CONTAINER_PATH_FORMS,
   type ContainerPath,
+  containerPathsIn,
   parseContainerPath,
 } from "../../ecs/definition/container-paths.ts";
 import { listed, quoted, suggestion } from "../../framework/text.ts";
-import { type Diagnostic, error, warning } from "../../terraform/diagnostic.ts";
+import { type Diagnostic, error } from "../../terraform/diagnostic.ts";
 import { isWhollyKnown, stringsOf, type Value, type ValueObject } from "../../terraform/value.ts";
 import { FIELD_NAMES, FIELDS, fieldOf, isFieldName } from "./fields/index.ts";
 import type { PlanInput } from "./plan/stages.ts";
@@ -30,7 +32,7 @@ export function managedFields(values: ValueObject, inherited?: Value): FieldName
 }
 
 export function containerPaths(values: ValueObject, inherited?: Value): ContainerPath[] {
-  return entriesOf(values, inherited).flatMap((text) => parseContainerPath(text) ?? []);
+  return containerPathsIn(entriesOf(values, inherited));
 }
 
 /** Serves a service and the provider block alike. */
@@ -38,8 +40,10 @@ export function validateManaged({ values }: { readonly values: ValueObject }): D
   return stringsOf(values.managed_externally).flatMap((entry) => {
     const path = parseContainerPath(entry);
     if (path?.key.includes("*")) {
-      const detail = `${quoted(entry)} is about the one key ${quoted(path.key)}. Only a container's name can be *, so list each key.`;
-      return warning("A key in managed_externally is no pattern", detail, PATH);
+      const detail =
+        `${quoted(entry)} would protect no key but ${quoted(path.key)}, since only a container's name can be *. ` +
+        `List each key, or "containers.${path.container}.${path.member}" for all of them.`;
+      return error("A key in managed_externally is no pattern", detail, PATH);
     }
     return path || manageableField(entry) ? [] : error("Invalid managed_externally", whyInvalid(entry), PATH);
   });
@@ -48,6 +52,11 @@ export function validateManaged({ values }: { readonly values: ValueObject }): D
 function whyInvalid(entry: string): string {
   if (isFieldName(entry)) return `Nobody can change ${entry} on a running service. Take it off the list.`;
   const forms = `${listed(CONTAINER_PATH_FORMS, "or")}, where NAME may be *`;
+  const [, member] = /^containers\.[^.]+\.([^.]+)$/.exec(entry) ?? [];
+  if (member === "name")
+    return "A container's name cannot be managed externally: it tells the containers apart.";
+  if (member && !CONTAINER_MEMBERS.some((each) => each === member))
+    return `${quoted(entry)} names no member of a container.${suggestion(member, CONTAINER_MEMBERS)} The members are ${listed(CONTAINER_MEMBERS)}.`;
   if (/^container|\./i.test(entry)) return `${quoted(entry)} is not of the form ${forms}.`;
   return (
     `${quoted(entry)} is not a top-level argument or block that can change.${suggestion(entry, MANAGEABLE)} ` +

@@ -1,3 +1,4 @@
+import { containerPathsIn } from "../../ecs/definition/container-paths.ts";
 import type { Session } from "../../ecs/session.ts";
 import { isSet } from "../../framework/convert.ts";
 import { defineResource } from "../../framework/resource.ts";
@@ -6,7 +7,7 @@ import { applyCreate, applyDelete, applyUpdate } from "./deploy/apply.ts";
 import { preflight } from "./deploy/preflight.ts";
 import { announce } from "./plan/announce.ts";
 import { planTaskDefinition } from "./plan/plan.ts";
-import { importTaskDefinition, refresh } from "./read.ts";
+import { importTaskDefinition, readTemplate, refresh } from "./read.ts";
 import { RESOURCE_TYPE, TASK_DEFINITION_SCHEMA } from "./schema.ts";
 import { PRIVATE_FORMAT, type PrivateState } from "./state/private-state.ts";
 import { completeState } from "./state/upgrade.ts";
@@ -22,6 +23,7 @@ export const taskDefinitionResource = defineResource<Session, PrivateState>({
   import: importTaskDefinition,
   read: refresh,
   async plan(session, config, prior, written) {
+    const paths = containerPathsIn(session.managedExternally);
     const plan = planTaskDefinition({
       config,
       written,
@@ -29,6 +31,8 @@ export const taskDefinitionResource = defineResource<Session, PrivateState>({
       privateState: prior?.privateState ?? {},
       region: isSet(config.region) ? undefined : await session.defaultRegion(),
       tags: session.tags,
+      paths,
+      template: prior && paths.length > 0 ? await readTemplate(session, prior) : undefined,
     });
     announce(session, plan, prior?.state);
     return {

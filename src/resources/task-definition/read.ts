@@ -1,4 +1,6 @@
 import { OperationError } from "../../aws/operation-error.ts";
+import { containerPathsIn } from "../../ecs/definition/container-paths.ts";
+import { type Definition, definitionOf } from "../../ecs/definition/definition.ts";
 import { familyOf, isBareFamily } from "../../ecs/names.ts";
 import { type Revision, revisionsOf } from "../../ecs/revisions.ts";
 import type { Session } from "../../ecs/session.ts";
@@ -6,11 +8,11 @@ import { defaultTagKeys } from "../../ecs/tags.ts";
 import type { Result, Snapshot } from "../../framework/resource.ts";
 import { listed, quoted } from "../../framework/text.ts";
 import { warning } from "../../terraform/diagnostic.ts";
-import { numberOf, stringOf, type ValueObject } from "../../terraform/value.ts";
+import { numberOf, pick, stringOf, type ValueObject } from "../../terraform/value.ts";
 import { parseImportId, regionOf } from "./address.ts";
 import { inAccountOf, isActive } from "./deploy/locate.ts";
 import { stateOf } from "./state/observe.ts";
-import { ownRevision, type PrivateState } from "./state/private-state.ts";
+import { isFound, ownRevision, type PrivateState } from "./state/private-state.ts";
 
 export async function importTaskDefinition(session: Session, id: string): Promise<Snapshot<PrivateState>> {
   const address = parseImportId(id);
@@ -47,11 +49,30 @@ export async function refresh(
   const defaultTags = [
     ...new Set([...(prior.privateState.defaultTags ?? []), ...defaultTagKeys(session.tags)]),
   ];
+  const own = ownRevision(prior);
+  // Pipelines drop tags and add their own, and their revisions are not ours to tag.
+  const isPipelines = revision.arn !== own && containerPathsIn(session.managedExternally).length > 0;
   return {
-    state: stateOf(revision, prior.state, session.tags),
-    privateState: { ...prior.privateState, own: ownRevision(prior), defaultTags, intent: undefined },
+    state: {
+      ...stateOf(revision, prior.state, session.tags),
+      ...(isPipelines && pick(prior.state, ["tags", "tags_all"])),
+    },
+    privateState: { ...prior.privateState, own, defaultTags, intent: undefined },
     diagnostics: [],
   };
+}
+
+/** The content of the resource's own revision, if `track_latest` has put another in its place. */
+export async function readTemplate(
+  session: Session,
+  prior: Snapshot<PrivateState>,
+): Promise<Definition | undefined> {
+  const own = ownRevision(prior);
+  if (!own || !isFound(prior) || session.unknownSettings.length > 0) return undefined;
+  const revision = await revisionsOf(await session.aws(regionOf(prior.state))).read(own, {
+    signal: session.stop,
+  });
+  return revision && definitionOf(revision.description);
 }
 
 async function currentRevision(session: Session, state: ValueObject): Promise<Revision | undefined> {

@@ -69,6 +69,43 @@ test("keys are read in any letter case, except those that are data, and the late
   );
 });
 
+const REPEATED: Record<string, [string, object]> = {
+  "maps merge": [
+    '"dockerLabels":{"a":"1","c":"1"},"DockerLabels":{"b":"2","c":"2"}',
+    { dockerLabels: { a: "1", b: "2", c: "2" } },
+  ],
+  "objects merge at any depth": [
+    '"logConfiguration":{"logDriver":"syslog","options":{"a":"1"}},"logConfiguration":{"options":{"b":"2"}}',
+    { logConfiguration: { logDriver: "syslog", options: { a: "1", b: "2" } } },
+  ],
+  "a list has the later one's length": ['"command":["a","b"],"command":["c"]', { command: ["c"] }],
+  "the elements of a list merge by position": [
+    '"portMappings":[{"containerPort":53,"protocol":"udp"},{"containerPort":1}],"portMappings":[{"containerPort":80}]',
+    { portMappings: [{ containerPort: 80, protocol: "udp" }] },
+  ],
+  "a null clears what came before": [
+    '"dockerLabels":{"a":"1"},"dockerLabels":null,"dockerLabels":{"b":"2"},"memory":1,"memory":null',
+    { dockerLabels: { b: "2" } },
+  ],
+  "a null leaves cpu and a choice as they were": [
+    '"cpu":1,"cpu":null,"versionConsistency":"disabled","versionConsistency":null',
+    { cpu: 1, versionConsistency: "disabled" },
+  ],
+};
+
+for (const [name, [members, expected]] of Object.entries(REPEATED)) {
+  test(`of repeated keys, ${name}`, () => {
+    assert.deepEqual(parseContainers(one(members)).containers, [
+      { name: "app", image: "api:1", ...expected },
+    ]);
+  });
+}
+
+test("a key is named without a value that was written into it", () => {
+  const { errors, ignoredKeys } = parseContainers(one('"A=hunter2":"","dockerLabels":{"b=hunter2":1}'));
+  assert.match([...errors, ...ignoredKeys].join(), /dockerLabels\["b=…"\] must be.*no key "A=…"/);
+});
+
 story(
   "bad JSON stops the plan before any call, and a flood of faults is cut short",
   async ({ definition, family }) => {
@@ -128,7 +165,8 @@ story("the names of JavaScript's own members are text like any other", async ({ 
   );
   const [sent] = family.request().containerDefinitions;
   assert.deepEqual([JSON.stringify(sent.dockerLabels), sent.privileged], [labels("a"), undefined]);
-  assert.match((await definition.apply(config("z"))).warnings[1], /app: the label __proto__ changes$/);
+  await definition.apply(config("z"));
+  assert.equal(JSON.stringify(family.request().containerDefinitions[0].dockerLabels), labels("z"));
 });
 
 story("text that core would respell is stored in escapes", async ({ definition }) => {

@@ -32,9 +32,7 @@ story(
     assert.equal(action, "update");
     assert.deepEqual(differingNames(planned, before).sort(), ["arn", "container_definitions", "revision"]);
     assert.equal(planned.container_definitions, before.container_definitions.replace("api:1", "api:2"));
-    assert.deepEqual(warnings, [
-      'Task definition "api" will get a new revision. Compared with revision 1, which stays active:\n  app: image changes from api:1 to api:2',
-    ]);
+    assert.deepEqual(warnings, []);
     assert.deepEqual([family.active(), definition.state.revision], [[1, 2], 2]);
 
     await definition.apply(null);
@@ -169,7 +167,7 @@ story(
     family.push("api:3");
     assert.match(
       (await definition.apply({ ...next, track_latest: true })).warnings[0],
-      /image changes from api:3 to api:2/,
+      /will replace another release's image.*found revision 3.*\n {2}app: api:3 becomes api:2\n/,
     );
     family.push("api:5");
     await definition.apply(null);
@@ -315,11 +313,7 @@ story("an unknown that turns out to mean the same registers nothing", async ({ d
       { ...api({ essential: true }), cpu: "0.25 vcpu" },
       { obscure },
     );
-    assert.deepEqual([planned.arn, planned.id], [UNKNOWN, "api"]);
-    assert.match(
-      warnings.join(),
-      new RegExp(`may get a new revision. ${name} will not be known until apply`),
-    );
+    assert.deepEqual([planned.arn, planned.id, warnings], [UNKNOWN, "api", []]);
   }
   assert.deepEqual([family.writes(), definition.state.revision], [[], 1]);
 });
@@ -330,7 +324,7 @@ story(
     const image = "123456789012.dkr.ecr.us-east-1.amazonaws.com/api:typo";
     assert.match((await definition.apply(plainApi({ image }))).warnings.join(), /api:typo/);
     assert.deepEqual((await definition.plan(plainApi({ image }))).warnings, []);
-    assert.equal((await definition.plan(plainApi({ image, memory: 256 }))).warnings.length, 1);
+    assert.equal((await definition.plan(plainApi({ image, memory: 256 }))).warnings.length, 0);
   },
 );
 

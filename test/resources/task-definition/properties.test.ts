@@ -60,7 +60,7 @@ test("a definition converges, and no other spelling of it is a change, known at 
     RUNS,
   ));
 
-test("a real change is one revision, the same that a create would make, and the plan names it", () =>
+test("a real change is one revision, the same that a create would make, and the plan shows it", () =>
   fc.assert(
     fc.asyncProperty(anyDefinition, anyDefinition, anyChoices, (before, source, choices) =>
       inWorld(async ({ core, sim }) => {
@@ -69,14 +69,14 @@ test("a real change is one revision, the same that a create would make, and the 
         const [definition, family] = [core.taskDefinition(), new Family(sim)];
         await definition.apply(configOf(before));
         const was = contentOf(family);
-        const { warnings } = await definition.plan(configOf(after));
+        const { planned, warnings } = await definition.plan(configOf(after));
         await definition.apply(configOf(after), { obscure: obscuring(choices) });
         await core.taskDefinition().apply({ ...configOf(after), family: "fresh" });
 
         const wanted = contentOf(new Family(sim, "fresh"));
         assert.equal(contentOf(family), wanted);
         assert.deepEqual(family.active(), wanted === was ? [1] : [1, 2]);
-        assert.equal(/will get a new revision/.test(warnings.join()), wanted !== was);
+        assert.equal(planned.arn === UNKNOWN, wanted !== was);
         assert.doesNotMatch(warnings.join(), /hunter2/);
       }),
     ),

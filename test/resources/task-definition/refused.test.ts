@@ -28,7 +28,18 @@ const efs = (more: object) => ({
   ...api(),
   volume: [{ name: "data", efs_volume_configuration: [{ file_system_id: "fs-1", ...more }] }],
 });
-const proxy = (container_name: string) => ({ proxy_configuration: [{ container_name }] });
+const PROXY = { AppPorts: "80", ProxyIngressPort: "15000", ProxyEgressPort: "15001", IgnoredUID: "1337" };
+const proxy = (container_name: string, properties: object = PROXY) => ({
+  proxy_configuration: [{ container_name, properties }],
+});
+const ranges = (...texts: string[]) => ({
+  portMappings: texts.map((containerPortRange) => ({ containerPortRange })),
+});
+const splunk = (more: object = {}) => ({
+  logConfiguration: { logDriver: "splunk", options: { "splunk-url": "hunter2" }, ...more },
+});
+const router = (more: object = {}) => side({ firelensConfiguration: { type: "fluentbit" }, ...more });
+const SECRET = "arn:aws:secretsmanager:us-east-1:123456789012:secret:db-AbCdEf";
 const WINDOWS = { runtime_platform: [{ operating_system_family: "WINDOWS_SERVER_2022_CORE" }] };
 
 const REFUSED: [Config, RegExp][] = [
@@ -143,7 +154,44 @@ const REFUSED: [Config, RegExp][] = [
     /restartAttemptPeriod must be from 60 to 1800/,
   ],
   [api({ logConfiguration: { logDriver: "awsfirelens" } }), /Add a log router/],
-  [api({ firelensConfiguration: { type: "fluentbit" }, user: "hunter2" }), /must run as user "0"/],
+  [api({}, router()), /a log router that no container logs to/],
+  [api({ logConfiguration: { options: { a: "hunter2" } } }), /logConfiguration has no logDriver/],
+  [api(splunk()), /splunk needs splunk-token in logConfiguration/],
+  [api(waitsFor("app", "START")), /dependsOn leads back to this container/],
+  [
+    api(
+      waitsFor("side", "START"),
+      side(waitsFor("far", "START")),
+      side({ name: "far", ...waitsFor("app", "START") }),
+    ),
+    /"app", dependsOn leads back.*\n.*"side", dependsOn leads back.*\n.*"far", dependsOn/,
+  ],
+  [api({ startTimeout: 1 }), /startTimeout must be at least 2/],
+  [plainApi({ stopTimeout: 0 }), /stopTimeout must be at least 2/],
+  [api({ memory: 0 }), /memory must be above 0/],
+  ...["api:$TAG", "api:1 ", "api:1\n", "<hunter2>"].map((image): [Config, RegExp] => [
+    api({ image }),
+    /image takes only letters, digits and/,
+  ]),
+  [
+    { ...api({ repositoryCredentials: { credentialsParameter: "" } }), ...role },
+    /has no credentialsParameter/,
+  ],
+  [plainApi(ranges("80-90", "90-99")), /portMappings\[1\].containerPortRange includes a port that another/],
+  [
+    api({ portMappings: [{ containerPort: 85 }, { containerPortRange: "80-90" }] }),
+    /includes a port that another/,
+  ],
+  [
+    { ...api(), ...proxy("app", {}) },
+    /Add AppPorts, ProxyIngressPort, ProxyEgressPort and IgnoredUID or IgnoredGID/,
+  ],
+  [api({ linuxParameters: { swappiness: 0 } }), /does not support linuxParameters.swappiness/],
+  [
+    efs({ authorization_config: [{ access_point_id: "fsap-1" }] }),
+    /an access point needs transit_encryption/,
+  ],
+  [{ ...api(secrets("A=hunter2", "A=hunter2")), ...role }, /more than one secret is named "A=…"/],
   [
     { ...api({ ...secrets("A"), environment: [{ name: "A", value: "hunter2" }] }), ...role },
     /"A" is both in environment and in secrets/,
@@ -176,24 +224,37 @@ story(
   },
 );
 
-story("so does what hashicorp/aws refuses, or only it has a place for", async ({ definition }) => {
-  const refused: [Config, RegExp][] = [
-    [{ placement_constraints: [{ type: "memberOf" }] }, /has no expression/],
-    [{ network_mode: "awsvcp" }, /Did you mean "awsvpc"/],
-    [{ task_role_arn: "my role" }, /must be a role's ARN or name/],
-    [{ region: "Ireland" }, /Invalid region/],
-    [{ id: "api" }, /id cannot be set/],
-    [{ tags: { "a,b": "c" } }, /Invalid tag/],
-  ];
-  for (const [more, message] of refused)
-    assert.match(await definition.fails({ ...plainApi(), ...more }), message);
-});
+story(
+  "so does what starts no task, and what hashicorp/aws refuses or only it has a place for",
+  async ({ definition }) => {
+    const refused: [Config, RegExp][] = [
+      [{ placement_constraints: [{ type: "memberOf" }] }, /has no expression/],
+      [api(ranges("80-90"), side(ranges("85-95"))), /includes a port that another mapping has/],
+      ...[":password", ":password:", ":password:::"].map((key): [Config, RegExp] => [
+        { ...api({ secrets: [{ name: "A", valueFrom: SECRET + key }] }), ...role },
+        /ECS could not start container "app".*secret "A" has too few or too many colons/,
+      ]),
+      [{ network_mode: "awsvcp" }, /Did you mean "awsvpc"/],
+      [{ task_role_arn: "my role" }, /must be a role's ARN or name/],
+      [{ region: "Ireland" }, /Invalid region/],
+      [{ id: "api" }, /id cannot be set/],
+      [{ tags: { "a,b": "c" } }, /Invalid tag/],
+    ];
+    for (const [more, message] of refused)
+      assert.match(await definition.fails({ ...plainApi(), ...more }), message);
+  },
+);
 
 story("what is only doubtful is a warning, and is sent as written", async ({ core }) => {
   const doubtful: [Config, RegExp][] = [
     [api({ memory: 400 }, side({ memory: 400 })), /add up to 800 MiB, and the task has 512/],
     [{ ...api(), cpu: "65536", memory: "131072" }, /Fargate may have no such size/],
     [api({ command: ["x".repeat(70_000)] }), /may be too large/],
+    [
+      { ...plainApi(), volume: [{ name: "a" }, { name: "a", host_path: "/a" }] },
+      /"a" is declared in two ways/,
+    ],
+    [api({ environment: [{ name: "A=hunter2" }] }), /"A=…" has no value.*Move what follows the = into value/],
     [api(ports({ protocol: "UDP" })), /protocol is taken for tcp/],
     [
       api({ environment: [{ name: "A" }, { name: "B", value: "1" }, { name: "B", value: "2" }] }),
@@ -218,12 +279,27 @@ story("what is just within a rule is registered", async ({ core }) => {
     efs({
       transit_encryption_port: 0,
       root_directory: "",
+      transit_encryption: "ENABLED",
       authorization_config: [{ access_point_id: "fsap-1" }],
     }),
     efs({ transit_encryption_port: 2999, transit_encryption: "ENABLED" }),
     { ...api(), ...proxy("app") },
+    api({ logConfiguration: { logDriver: "awsfirelens" } }, router({ user: "1000:1000" })),
+    api({ startTimeout: 2, stopTimeout: 2, image: `host:5000/a_b/c-d:1.0@sha256:${"0".repeat(64)}` }),
+    api(waitsFor("side", "START"), side(), side({ name: "far", ...waitsFor("side", "START") })),
+    api({
+      portMappings: [{ containerPortRange: "80-90" }, { containerPortRange: "80-90", protocol: "udp" }],
+    }),
+    plainApi(ranges("80-90", "91-99"), side({ memory: 64, ...ranges("80-90") })),
   ];
   for (const config of allowed) assert.deepEqual((await core.taskDefinition().apply(config)).warnings, []);
+});
+
+story("a log driver's token may be a secret", async ({ definition }) => {
+  await definition.apply({
+    ...api(splunk({ secretOptions: [{ name: "splunk-token", valueFrom: "/a" }] })),
+    ...role,
+  });
 });
 
 story(

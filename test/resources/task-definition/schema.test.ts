@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { RegisterTaskDefinitionRequest$ } from "@aws-sdk/client-ecs";
 import { NormalizedSchema } from "@smithy/core/schema";
-import { CONTAINER } from "../../../src/resources/task-definition/containers/members.ts";
+import { CONTAINER } from "../../../src/ecs/definition/members.ts";
 import { definitionIn } from "../../../src/resources/task-definition/fields/values.ts";
 import { TASK_DEFINITION_SCHEMA } from "../../../src/resources/task-definition/schema.ts";
 import { conform } from "../../../src/terraform/stored.ts";

@@ -1,9 +1,17 @@
 // Reads container_definitions as hashicorp/aws does. A message names keys and containers, and never a value.
 import type { ContainerDefinition } from "@aws-sdk/client-ecs";
+import {
+  CONTAINER,
+  isListKind,
+  type Kind,
+  type Members,
+  type Scalar,
+} from "../../../ecs/definition/members.ts";
+import { shownName } from "../../../ecs/definition/secrecy.ts";
 import { isJsonObject, type JsonObject } from "../../../framework/json.ts";
 import { type JsonLimits, readJsonDocument } from "../../../framework/json-document.ts";
 import { quoted, suggestion } from "../../../framework/text.ts";
-import { CONTAINER, type Kind, type Members, type Scalar } from "./members.ts";
+import { decode } from "./decode.ts";
 
 /** Far more than ECS takes, which is 64 KiB and 6 levels. */
 export const JSON_LIMITS: JsonLimits = { characters: 1_000_000, depth: 32 };
@@ -15,7 +23,19 @@ export interface Parsed {
   readonly ignoredKeys: readonly string[];
 }
 
+/** A configured, a stored and a planned text for each of core's workers. One plan reads each of them many times. */
+const REMEMBERED = 90;
+const recent = new Map<string, Parsed>();
+
 export function parseContainers(text: string): Parsed {
+  const parsed = recent.get(text) ?? parse(text);
+  recent.set(text, parsed);
+  const [oldest = ""] = recent.keys();
+  if (recent.size > REMEMBERED) recent.delete(oldest);
+  return parsed;
+}
+
+function parse(text: string): Parsed {
   const document = readJsonDocument(text, JSON_LIMITS);
   const refused = (problem: string): Parsed => ({
     containers: [],
@@ -23,7 +43,7 @@ export function parseContainers(text: string): Parsed {
     ignoredKeys: [],
   });
   if ("problem" in document) return refused(document.problem);
-  const { value } = document;
+  const value = decode([CONTAINER], document.value);
   if (!Array.isArray(value))
     return refused(`must be a list of containers, not ${typeOf(value)}.${listAdvice(value)}`);
 
@@ -47,12 +67,12 @@ function listAdvice(value: unknown): string {
 }
 
 function labelOf(container: unknown, index: number): string {
-  const name = Object.entries(container ?? {}).find(([key]) => key.toLowerCase() === "name")?.[1];
+  const name = isJsonObject(container) && container.name;
   return typeof name === "string" && name !== "" ? `container ${shown(name)}` : `container ${index}`;
 }
 
 function shown(name: string): string {
-  return quoted(name.length > 255 ? `${name.slice(0, 255)}…` : name);
+  return quoted(shownName(name.length > 255 ? `${name.slice(0, 255)}…` : name));
 }
 
 function typeOf(value: unknown): string {
@@ -73,8 +93,6 @@ const SCALARS: Readonly<Record<Scalar, { fits(value: unknown): boolean; expected
     boolean: { fits: (value) => typeof value === "boolean", expected: "true or false", zero: false },
   };
 
-const isListKind = (kind: Kind): kind is readonly [Kind] => Array.isArray(kind);
-
 class Reader {
   constructor(
     private readonly container: string,
@@ -82,18 +100,14 @@ class Reader {
     private readonly ignoredKeys: string[],
   ) {}
 
-  /** Keys are read in any letter case, and of two that differ only in that the later one counts. */
   object(members: Members, written: JsonObject, prefix: string): JsonObject {
     const names = Object.keys(members);
     const read = new Map<string, unknown>();
-    for (const [key, value] of Object.entries(written)) {
-      const name = Object.hasOwn(members, key)
-        ? key
-        : names.find((each) => each.toLowerCase() === key.toLowerCase());
-      const kind = name && members[name];
-      if (!name || !kind) this.#ignore(key, value, names, prefix);
-      else if (value === null || (kind === "enum" && value === "")) read.delete(name);
-      else read.set(name, this.#value(kind, value, prefix + name));
+    for (const [name, value] of Object.entries(written)) {
+      const kind = Object.hasOwn(members, name) && members[name];
+      if (!kind) this.#ignore(name, value, names, prefix);
+      else if (value !== null && !(kind === "enum" && value === ""))
+        read.set(name, this.#value(kind, value, prefix + name));
     }
     const zeros = names.filter((name) => read.size > 0 && members[name] === "integer or 0");
     return Object.fromEntries([...zeros.map((name) => [name, 0]), ...read]);

@@ -1,14 +1,15 @@
 import { type Definition, definitionOf } from "../../../ecs/definition/definition.ts";
+import { withoutOverriddenVariables } from "../../../ecs/definition/normalize.ts";
 import type { Revision } from "../../../ecs/revisions.ts";
 import type { ValueObject } from "../../../terraform/value.ts";
-import { definitionIn, equivalentFields } from "../fields/values.ts";
+import { definitionIn, equivalentFields, holds } from "../fields/values.ts";
 
 /**
  * The planned definition, in the words of the configuration. Where the two differ in meaning, `ignore_changes` or an
  * omitted field has kept the stored value. What has no argument is carried over from the `previous` revision.
  */
 export function requestFor(planned: ValueObject, config: ValueObject, previous?: Revision): Definition {
-  const written = equivalentFields(planned, config);
+  const written = equivalentFields(planned, config, (inConfig, inPlan) => holds(inPlan, inConfig));
   const before = previous && definitionOf(previous.description);
   const request = definitionIn({ ...planned, ...written }, before);
   const containers = request.containerDefinitions ?? [];
@@ -22,7 +23,7 @@ export function requestFor(planned: ValueObject, config: ValueObject, previous?:
   return {
     ...request,
     containerDefinitions: written.container_definitions
-      ? containers
+      ? withoutOverriddenVariables(request).containerDefinitions
       : containers.toSorted((a, b) => place(a.name) - place(b.name)),
     // Nothing else could remove one.
     inferenceAccelerators: accelerators?.length ? accelerators : undefined,

@@ -1,3 +1,4 @@
+import { withoutOverriddenVariables } from "../../../ecs/definition/normalize.ts";
 import { required, string } from "../../../framework/shape.ts";
 import { parseContainers } from "../containers/parse.ts";
 import { plannedContainers, storedForm } from "../containers/stored-form.ts";
@@ -9,5 +10,6 @@ export const containerDefinitions: Field<"containerDefinitions", string> = {
   member: "containerDefinitions",
   write: (text) => parseContainers(text).containers,
   read: storedForm,
-  plan: (wanted, prior) => storedForm(plannedContainers(wanted, prior?.containerDefinitions ?? [])),
+  plan: (wanted, prior) =>
+    storedForm(plannedContainers(withoutOverriddenVariables(wanted), prior?.containerDefinitions ?? [])),
 };

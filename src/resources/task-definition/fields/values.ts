@@ -1,7 +1,7 @@
 // Between Terraform's values and a definition.
 import { isDeepStrictEqual } from "node:util";
 import type { Definition } from "../../../ecs/definition/definition.ts";
-import { isSameDefinition } from "../../../ecs/definition/normalize.ts";
+import { isSameDefinition, withoutOverriddenVariables } from "../../../ecs/definition/normalize.ts";
 import { fromApi, toApi } from "../../../framework/convert.ts";
 import { isWhollyKnown, pick, type ValueObject } from "../../../terraform/value.ts";
 import { FIELD_NAMES, FIELDS, mapFields } from "./index.ts";
@@ -28,11 +28,16 @@ export function valuesOf(definition: Definition, stored: ValueObject = {}): Valu
   });
 }
 
+/** Whether `stored` holds what is `written`. An older revision may hold overridden variables too. */
+export function holds(stored: Definition, written: Definition): boolean {
+  return isSameDefinition(stored, written) || isSameDefinition(stored, withoutOverriddenVariables(written));
+}
+
 /** The fields of `other` that could stand in for those of `values` without changing the definition. */
 export function equivalentFields(
   values: ValueObject,
   other: ValueObject,
-  isSame = isSameDefinition,
+  isSame: (withOther: Definition, definition: Definition) => boolean,
 ): ValueObject {
   let definition: Definition | undefined;
   const names = FIELD_NAMES.filter((name) => {

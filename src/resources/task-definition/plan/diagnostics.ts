@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
-import { describeChanges } from "../../../ecs/definition/differences.ts";
+import { withRunningValues } from "../../../ecs/definition/container-paths.ts";
+import { repeatedNames } from "../../../ecs/definition/normalize.ts";
+import { shownName } from "../../../ecs/definition/secrecy.ts";
 import { shortName } from "../../../ecs/names.ts";
 import { providerRegionError } from "../../../ecs/regions.ts";
 import { strandedTagsWarning, validateTags } from "../../../ecs/tags.ts";
 import { applyRules, type Findings } from "../../../framework/rules.ts";
-import { lines, listed, quoted } from "../../../framework/text.ts";
+import { lines, listed, printable, quoted } from "../../../framework/text.ts";
 import { type Diagnostic, hasErrors, warning } from "../../../terraform/diagnostic.ts";
-import { isWhollyKnown, pick, stringMapOf, stringOf, UNKNOWN } from "../../../terraform/value.ts";
-import { FIELD_NAMES } from "../fields/index.ts";
+import { stringMapOf, stringOf, UNKNOWN } from "../../../terraform/value.ts";
 import { definitionIn } from "../fields/values.ts";
 import { checkDefinition } from "../rules/index.ts";
-import { ownRevision } from "../state/private-state.ts";
+import { isFound, ownRevision } from "../state/private-state.ts";
 import type { Diff } from "./input.ts";
 
 type PlanRule = (diff: Diff) => Findings;
@@ -19,7 +20,7 @@ export function planDiagnostics(diff: Diff): Diagnostic[] {
   // The new instance of a replacement gets a plan of its own.
   if (diff.replace.length > 0) return applyRules([region, replacement], diff);
   const found = applyRules([region, tags, refusals], diff);
-  return hasErrors(found) ? found : [...found, ...applyRules([newRevision], diff)];
+  return hasErrors(found) ? found : [...found, ...applyRules([supersededRelease, undecidedVariables], diff)];
 }
 
 function subject({ prior }: Diff): string {
@@ -55,26 +56,39 @@ function merged(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   }));
 }
 
-/** Core shows nothing of a sensitive value, so this may be all that the user sees of the change. */
-const newRevision: PlanRule = (diff) => {
-  const { prior, desired, planned, registers } = diff;
-  if (!prior || !registers) return [];
-  const unknown = FIELD_NAMES.filter((name) => !isWhollyKnown(desired[name]));
-  const open = FIELD_NAMES.filter((name) => !isWhollyKnown(planned[name]));
-  const changes = describeChanges(definitionIn(prior), definitionIn({ ...planned, ...pick(prior, open) }));
-  const notKnown = `${listed(unknown)} will not be known until apply.`;
-  if (changes.length === 0) {
-    const detail = `${notKnown} If nothing turns out to change, no revision is registered and the ARN stays.`;
-    return [warning(`${subject(diff)} may get a new revision`, detail)];
-  }
+/** Core shows the diff, but not that it is against someone else's release. */
+const supersededRelease: PlanRule = (diff) => {
+  const { prior, planned, privateState, paths, registers } = diff;
+  if (!prior || !registers || !isFound({ state: prior, privateState })) return [];
+  const found = definitionIn(prior);
+  const next = withRunningValues(definitionIn(planned), found, paths);
+  const images = (next.containerDefinitions ?? []).flatMap(({ name, image }) => {
+    const old = found.containerDefinitions?.find((each) => each.name === name)?.image;
+    return old && old !== image ? [printable(`${name}: ${old} becomes ${image}`)] : [];
+  });
   const detail =
-    lines(changes.map((change) => `  ${change}`)) + (unknown.length > 0 ? `\n\n${notKnown}` : "");
-  return [
-    warning(
-      `${subject(diff)} will get a new revision`,
-      `Compared with revision ${String(prior.revision)}, which stays active:\n${detail}`,
-    ),
-  ];
+    `track_latest found revision ${String(prior.revision)}, which this resource did not register, and the apply registers other images on top of it:\n` +
+    `${lines(images.map((line) => `  ${line}`))}\n\n` +
+    'If a pipeline owns them, list "containers.NAME.image" in managed_externally of provider "ecs". ' +
+    "If the service already lists that, turn track_latest off.";
+  return [images.length > 0 && warning(`${subject(diff)} will replace another release's image`, detail)];
+};
+
+/** Such a revision comes from hashicorp/aws or an earlier ecsteady, and ECS does not keep the order of its variables. */
+const undecidedVariables: PlanRule = (diff) => {
+  const containers = diff.prior && !diff.registers ? definitionIn(diff.prior).containerDefinitions : [];
+  const names = (containers ?? []).flatMap(({ environment = [] }) =>
+    [...repeatedNames(environment)]
+      .filter(
+        (name) =>
+          new Set(environment.filter((each) => each.name === name).map(({ value }) => value)).size > 1,
+      )
+      .map((name = "") => quoted(shownName(name))),
+  );
+  const detail =
+    `Its revision holds more than one value for ${listed(names)}, and ECS does not show which wins. ` +
+    "So a change of their order makes no revision. Keep only the one that you want.";
+  return [names.length > 0 && warning(`${subject(diff)} sets a variable twice`, detail)];
 };
 
 const replacement: PlanRule = (diff) => {

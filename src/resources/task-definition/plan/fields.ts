@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { plannedValue } from "../../../framework/planned-value.ts";
 import { isWhollyKnown, UNKNOWN, type ValueObject } from "../../../terraform/value.ts";
 import { FIELDS, mapFields } from "../fields/index.ts";
-import { definitionIn, equivalentFields } from "../fields/values.ts";
+import { definitionIn, equivalentFields, holds } from "../fields/values.ts";
 
 export function plannedFields(desired: ValueObject, prior: ValueObject | undefined): ValueObject {
   const open = Object.entries(FIELDS).filter(
@@ -20,12 +20,13 @@ export function plannedFields(desired: ValueObject, prior: ValueObject | undefin
     if (!open.some(([each]) => each === name))
       return isDeepStrictEqual(one[name], other[name]) ? (one[name] ?? null) : UNKNOWN;
     // A block may turn out to say no more than its absence did, and is then not planned at all.
-    return prior && shape.kind === "block" ? UNKNOWN : (desired[name] ?? null);
+    if (shape.kind === "block") return prior ? UNKNOWN : (desired[name] ?? null);
+    return plannedValue(shape, desired[name] ?? null, prior?.[name], "changed");
   });
 }
 
 function plannedInContext(desired: ValueObject, prior: ValueObject | undefined): ValueObject {
-  const kept = prior ? equivalentFields(desired, prior) : {};
+  const kept = prior ? equivalentFields(desired, prior, holds) : {};
   return mapFields(({ shape, plan }, name) => {
     const value = desired[name] ?? null;
     if (name in kept) return kept[name] ?? null;

@@ -1,3 +1,5 @@
+import type { ContainerPath } from "../../../ecs/definition/container-paths.ts";
+import type { Definition } from "../../../ecs/definition/definition.ts";
 import type { TagPolicy, Tags } from "../../../ecs/tags.ts";
 import type { ValueObject } from "../../../terraform/value.ts";
 import type { PrivateState } from "../state/private-state.ts";
@@ -11,6 +13,10 @@ export interface PlanInput {
   /** The provider's, where the configuration names none and it is known. */
   readonly region: string | undefined;
   readonly tags: TagPolicy;
+  /** What the provider block leaves to a pipeline. */
+  readonly paths: readonly ContainerPath[];
+  /** The resource's own revision, where state holds a later one that a pipeline may have made from it. */
+  readonly template: Definition | undefined;
 }
 
 export interface Diff extends PlanInput {

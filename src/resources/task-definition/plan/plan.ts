@@ -13,6 +13,7 @@ import { ownRevision, type PrivateState } from "../state/private-state.ts";
 import { planDiagnostics } from "./diagnostics.ts";
 import { plannedFields } from "./fields.ts";
 import type { PlanInput } from "./input.ts";
+import { trackedContainers } from "./tracked.ts";
 
 const KEPT_WHEN_OMITTED = FIELD_NAMES.filter((name) => FIELDS[name]?.isKeptWhenOmitted);
 const NEW_REVISION: ValueObject = { arn: UNKNOWN, revision: UNKNOWN };
@@ -28,7 +29,7 @@ export function planTaskDefinition(input: PlanInput): Plan<PrivateState> {
     ...withZeroValues(ARGUMENTS, config),
     ...pick(prior ?? {}, KEPT_WHEN_OMITTED.filter(isKept)),
   };
-  const fields = plannedFields(desired, prior);
+  const fields = plannedFields({ ...desired, ...trackedContainers(desired, input) }, prior);
   const stranded = strandedTags(prior ?? {}, tags, privateState.defaultTags ?? []);
   const registers = FIELD_NAMES.some((name) => !isDeepStrictEqual(fields[name], prior?.[name]));
   const state: ValueObject = {

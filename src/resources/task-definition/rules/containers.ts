@@ -1,7 +1,6 @@
 import type { ContainerDefinition } from "@aws-sdk/client-ecs";
 import { repeatedNames } from "../../../ecs/definition/normalize.ts";
-import { parseArn } from "../../../ecs/names.ts";
-import { listed, quoted, suggestion } from "../../../framework/text.ts";
+import { quoted, suggestion } from "../../../framework/text.ts";
 import { error, warning } from "../../../terraform/diagnostic.ts";
 import {
   type ContainerRule,
@@ -12,7 +11,6 @@ import {
   type Rule,
 } from "./rule.ts";
 
-const MAX_ENVIRONMENT_FILES = 10;
 const MAX_BYTES = 65_536;
 
 const isEssential = ({ essential }: ContainerDefinition): boolean => essential !== false;
@@ -42,52 +40,11 @@ const list: Rule = (view) => {
 const identity: ContainerRule = ({ container: { name = "", image }, refuse }) => [
   !/^[\w-]{1,255}$/.test(name) && refuse("name must be 1 to 255 letters, digits, hyphens and underscores."),
   !image && refuse("there is no image. Name one."),
+  /[^\w./:@#-]/.test(image ?? "") &&
+    refuse(
+      "image takes only letters, digits and . _ - / : @ #. Look for a space, a line break or a placeholder that was not filled in.",
+    ),
 ];
-
-const variables: ContainerRule = ({ container, refuse, doubt }, view) => {
-  const { secrets = [], environmentFiles = [] } = container;
-  const entries = container.environment ?? [];
-  const environment = entries.filter(({ value }) => value !== undefined);
-  const plain = new Set(environment.map(({ name }) => name));
-  return [
-    environment.some(({ name }) => !name?.trim()) &&
-      refuse("an entry of environment has no name. Name it or remove it."),
-    ...entries.map(
-      ({ name, value }) =>
-        !!name &&
-        value === undefined &&
-        doubt(
-          `the variable ${quoted(name)} has no value, so ECS drops it. For an empty one, write value = "".`,
-        ),
-    ),
-    ...[...repeatedNames(environment)].map(
-      (name) =>
-        !!name &&
-        doubt(
-          `the variable ${quoted(name)} is set more than once, and ECS does not say which value wins. Keep one.`,
-        ),
-    ),
-    ...[...repeatedNames(secrets)].map(
-      (name) => !!name && refuse(`more than one secret is named ${quoted(name)}. Keep one.`),
-    ),
-    ...secrets.flatMap(({ name, valueFrom }) => {
-      if (!name || !valueFrom) return [refuse("an entry of secrets lacks its name or its valueFrom.")];
-      return [
-        plain.has(name) && refuse(`${quoted(name)} is both in environment and in secrets. Keep one.`),
-        !parseArn(valueFrom) &&
-          !/^[\w./:-]+$/.test(valueFrom) &&
-          refuse(
-            `valueFrom of the secret ${quoted(name)} is neither an ARN nor a parameter's name. It says where the value is kept, and is not the value.`,
-          ),
-      ];
-    }),
-    secrets.length > 0 &&
-      view.lacks("execution_role_arn") &&
-      refuse("secrets need execution_role_arn: set it to a role that may read them."),
-    environmentFiles.length > MAX_ENVIRONMENT_FILES &&
-      refuse(`environmentFiles takes ${MAX_ENVIRONMENT_FILES} files, not ${environmentFiles.length}.`),
-  ];
-};
 
 const dependencies: ContainerRule = ({ container: { dependsOn = [] }, refuse }, view) =>
   dependsOn.flatMap(({ containerName = "", condition }) => {
@@ -113,7 +70,19 @@ const dependencies: ContainerRule = ({ container: { dependsOn = [] }, refuse }, 
     ];
   });
 
-const ranges: ContainerRule = ({ container: { healthCheck: check, restartPolicy }, refuse }) => {
+const cycle: ContainerRule = ({ container, refuse }, view) => {
+  const awaitedBy = ({ dependsOn = [] }: ContainerDefinition): ContainerDefinition[] =>
+    containersOf(view).filter(({ name }) => dependsOn.some(({ containerName }) => containerName === name));
+  const awaited = new Set(awaitedBy(container));
+  for (const other of awaited) for (const next of awaitedBy(other)) awaited.add(next);
+  return [
+    awaited.has(container) &&
+      refuse("dependsOn leads back to this container, so it could never start. Break the cycle."),
+  ];
+};
+
+const ranges: ContainerRule = ({ container, refuse }) => {
+  const { healthCheck: check, restartPolicy } = container;
   const range = (member: string, value: number | undefined, min: number, max: number) =>
     isOutside(value, min, max) && refuse(`${member} must be from ${min} to ${max}.`);
   return [
@@ -122,24 +91,12 @@ const ranges: ContainerRule = ({ container: { healthCheck: check, restartPolicy 
     range("healthCheck.retries", check?.retries, 1, 10),
     range("healthCheck.startPeriod", check?.startPeriod, 0, 300),
     range("restartPolicy.restartAttemptPeriod", restartPolicy?.restartAttemptPeriod, 60, 1800),
+    ...(["startTimeout", "stopTimeout"] as const).map(
+      (member) =>
+        isOutside(container[member], 2, Infinity) &&
+        refuse(`${member} must be at least 2. For the default, leave it out.`),
+    ),
   ];
 };
 
-const logs: ContainerRule = ({ container, refuse }, view) => {
-  const { logConfiguration: { logDriver, options = {} } = {}, firelensConfiguration, user } = container;
-  const missing =
-    logDriver === "awslogs" ? ["awslogs-group", "awslogs-region"].filter((name) => !options[name]) : [];
-  return [
-    missing.length > 0 &&
-      refuse(`the log driver awslogs needs ${listed(missing)} in logConfiguration.options.`),
-    logDriver === "awsfirelens" &&
-      !containersOf(view).some((each) => each.firelensConfiguration) &&
-      refuse("the log driver awsfirelens needs a container with firelensConfiguration. Add a log router."),
-    firelensConfiguration &&
-      !!user &&
-      user.split(":")[0] !== "0" &&
-      refuse('a log router must run as user "0". Remove user.'),
-  ];
-};
-
-export const CONTAINER_RULES = [list, forEachContainer(identity, variables, dependencies, ranges, logs)];
+export const CONTAINER_RULES = [list, forEachContainer(identity, dependencies, cycle, ranges)];

@@ -88,6 +88,7 @@ const container: ContainerRule = ({ container, refuse }, view) => {
     dockerSecurityOptions: container.dockerSecurityOptions?.length,
     "linuxParameters.devices": linux?.devices?.length,
     "linuxParameters.maxSwap": linux?.maxSwap !== undefined,
+    "linuxParameters.swappiness": linux?.swappiness !== undefined,
     "linuxParameters.sharedMemorySize": linux?.sharedMemorySize,
     "a GPU in resourceRequirements": container.resourceRequirements?.some(({ type }) => type === "GPU"),
   }).flatMap(([member, isUsed]) => (isUsed ? [member] : []));

@@ -5,9 +5,11 @@ import { blocksOf, type ValueObject } from "../../../terraform/value.ts";
 import { definitionIn } from "../fields/values.ts";
 import { CONTAINER_RULES } from "./containers.ts";
 import { fargate } from "./fargate.ts";
+import { logs } from "./logs.ts";
 import { NETWORK_RULES } from "./network.ts";
 import type { Rule } from "./rule.ts";
 import { SIZE_RULES } from "./sizes.ts";
+import { variables } from "./variables.ts";
 import { VOLUME_RULES } from "./volumes.ts";
 
 const constraints: Rule = ({ values }) => [
@@ -17,7 +19,16 @@ const constraints: Rule = ({ values }) => [
     ]),
 ];
 
-const RULES = [constraints, ...CONTAINER_RULES, ...SIZE_RULES, fargate, ...NETWORK_RULES, ...VOLUME_RULES];
+const RULES = [
+  constraints,
+  ...CONTAINER_RULES,
+  variables,
+  logs,
+  ...SIZE_RULES,
+  fargate,
+  ...NETWORK_RULES,
+  ...VOLUME_RULES,
+];
 
 /** What ECS would refuse, as errors, and what it may refuse or misread, as warnings. */
 export function checkDefinition(values: ValueObject): Diagnostic[] {

@@ -1,5 +1,6 @@
+import type { PortMapping } from "@aws-sdk/client-ecs";
 import { repeatedNames } from "../../../ecs/definition/normalize.ts";
-import { quoted, suggestion } from "../../../framework/text.ts";
+import { listed, quoted, suggestion } from "../../../framework/text.ts";
 import { error } from "../../../terraform/diagnostic.ts";
 import { type ContainerRule, containersOf, forEachContainer, isOutside, type Rule } from "./rule.ts";
 
@@ -13,10 +14,35 @@ const portNames: Rule = (view) =>
       ),
   );
 
-function isPortRange(text: string): boolean {
+function parseRange(text: string): [first: number, last: number] | undefined {
   const [first = 0, last = 0] = /^(\d+)-(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
-  return first >= 1 && first < last && last <= 65_535;
+  return first >= 1 && first < last && last <= 65_535 ? [first, last] : undefined;
 }
+
+/** Under awsvpc, the containers of a task share their ports. */
+const overlaps: ContainerRule = ({ container, refuse }, view) => {
+  const neighbours = view.spec.networkMode === "awsvpc" ? containersOf(view) : [container];
+  const all = neighbours.flatMap(({ portMappings = [] }) => portMappings);
+  return (container.portMappings ?? []).map((mapping, index) => {
+    const range = parseRange(mapping.containerPortRange ?? "");
+    const isInRange = ({ containerPort = 0, containerPortRange = "", protocol }: PortMapping): boolean => {
+      const [first, last] = parseRange(containerPortRange) ?? [containerPort, containerPort];
+      return (
+        !!range &&
+        first <= range[1] &&
+        last >= range[0] &&
+        (protocol === "udp") === (mapping.protocol === "udp")
+      );
+    };
+    return (
+      range &&
+      all.some((other) => other !== mapping && isInRange(other)) &&
+      refuse(
+        `portMappings[${index}].containerPortRange includes a port that another mapping has. Map each port once.`,
+      )
+    );
+  });
+};
 
 const ports: ContainerRule = (
   { container: { portMappings = [] }, refuse, doubt },
@@ -40,7 +66,7 @@ const ports: ContainerRule = (
       (isOutside(containerPort, 0, 65_535) || isOutside(hostPort, 0, 65_535)) &&
         refuse(`${mapping} has a port that is not from 0 to 65535.`),
       !!containerPortRange &&
-        !isPortRange(containerPortRange) &&
+        !parseRange(containerPortRange) &&
         refuse(`${mapping}.containerPortRange must be two ports, the lower first, such as "8000-8010".`),
       !!containerPortRange &&
         !!(containerPort || hostPort) &&
@@ -91,4 +117,25 @@ const proxy: Rule = (view) => {
   ];
 };
 
-export const NETWORK_RULES = [portNames, proxy, forEachContainer(ports, mode)];
+/** The proxy needs one of each group. */
+const PROXY_PROPERTIES = [
+  ["AppPorts"],
+  ["ProxyIngressPort"],
+  ["ProxyEgressPort"],
+  ["IgnoredUID", "IgnoredGID"],
+];
+
+const proxyProperties: Rule = (view) => {
+  const properties = view.spec.proxyConfiguration?.properties;
+  if (!properties || !view.knows("proxy_configuration")) return [];
+  const missing = PROXY_PROPERTIES.filter(
+    (group) => !properties.some(({ name = "" }) => group.includes(name)),
+  );
+  const names = missing.map((group) => listed(group, "or"));
+  return [
+    missing.length > 0 &&
+      error("The proxy lacks properties", `Add ${listed(names)} to properties.`, ["proxy_configuration"]),
+  ];
+};
+
+export const NETWORK_RULES = [portNames, proxy, proxyProperties, forEachContainer(ports, overlaps, mode)];

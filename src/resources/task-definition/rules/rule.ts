@@ -14,6 +14,8 @@ interface Container {
   readonly container: ContainerDefinition;
   /** What ECS is known to refuse. */
   refuse(problem: string): Diagnostic;
+  /** What it registers, and is known to start no task of. */
+  cannotStart(problem: string): Diagnostic;
   /** What it may refuse, or takes otherwise than was probably meant. */
   doubt(problem: string): Diagnostic;
 }
@@ -35,6 +37,7 @@ export function forEachContainer(...rules: readonly ContainerRule[]): Rule {
         const each: Container = {
           container,
           refuse: (problem) => error(`ECS would refuse ${subject}`, `In ${subject}, ${problem}`),
+          cannotStart: (problem) => error(`ECS could not start ${subject}`, `In ${subject}, ${problem}`),
           doubt: (problem) => warning(`Check ${subject}`, `In ${subject}, ${problem}`),
         };
         return rules.flatMap((rule) => rule(each, view));

@@ -43,6 +43,8 @@ const task: Rule = (view) => {
 const container: ContainerRule = ({ container: { memory, memoryReservation }, refuse }, view) => {
   const ofTask = memoryMiB(view.spec.memory);
   return [
+    isOutside(memory, 1, Infinity) &&
+      refuse("memory must be above 0. For no limit of its own, leave it out."),
     !memory &&
       !memoryReservation &&
       view.lacks("memory") &&

@@ -1,5 +1,6 @@
+import { repeatedNames } from "../../../ecs/definition/normalize.ts";
 import { quoted, suggestion } from "../../../framework/text.ts";
-import { error } from "../../../terraform/diagnostic.ts";
+import { error, warning } from "../../../terraform/diagnostic.ts";
 import { blocksOf, isList, isWhollyKnown, UNKNOWN } from "../../../terraform/value.ts";
 import { type ContainerRule, forEachContainer, type Rule } from "./rule.ts";
 
@@ -30,12 +31,24 @@ const efs: Rule = ({ spec, values }) =>
       !!accessPointId &&
         (efs?.rootDirectory ?? "/") !== "/" &&
         refuse("an access point sets the root directory. Remove root_directory."),
+      isUnencrypted && !!accessPointId && refuse('an access point needs transit_encryption = "ENABLED".'),
       isUnencrypted && iam === "ENABLED" && refuse('iam = "ENABLED" needs transit_encryption = "ENABLED".'),
       isUnencrypted &&
         !!efs?.transitEncryptionPort &&
         refuse('transit_encryption_port needs transit_encryption = "ENABLED".'),
     ];
   });
+
+const names: Rule = ({ spec }) =>
+  [...repeatedNames(spec.volumes)].map(
+    (name) =>
+      !!name &&
+      warning(
+        "Two volumes have one name",
+        `The volume ${quoted(name)} is declared in two ways, and ECS does not say which a container gets. Keep one.`,
+        ["volume"],
+      ),
+  );
 
 const ephemeralStorage: Rule = (view) => [
   view.has("ephemeral_storage") &&
@@ -48,4 +61,4 @@ const ephemeralStorage: Rule = (view) => [
     ),
 ];
 
-export const VOLUME_RULES = [forEachContainer(mounts), efs, ephemeralStorage];
+export const VOLUME_RULES = [forEachContainer(mounts), efs, names, ephemeralStorage];

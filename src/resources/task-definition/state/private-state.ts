@@ -28,3 +28,8 @@ export function ownRevision({ state, privateState: { own } }: Snapshot<PrivateSt
   if (own && withoutRevision(own) === state.arn_without_revision) return own;
   return own === null && state.track_latest === true ? null : (stringOf(state.arn) ?? null);
 }
+
+/** Whether state holds a revision that `track_latest` found, in place of the resource's own. */
+export function isFound(snapshot: Snapshot<PrivateState>): boolean {
+  return snapshot.state.track_latest === true && ownRevision(snapshot) !== snapshot.state.arn;
+}

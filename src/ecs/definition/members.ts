@@ -9,6 +9,8 @@ export interface Members {
   readonly [name: string]: Kind;
 }
 
+export const isListKind = (kind: Kind): kind is readonly [Kind] => Array.isArray(kind);
+
 type KindOf<T> = [T] extends [string]
   ? string extends T
     ? "string"
