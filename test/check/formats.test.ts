@@ -262,8 +262,8 @@ const hostileRelease = check(
       HOSTILE,
       definition(
         "delete,create",
-        { family: HOSTILE, arn: `${HOSTILE}:1` },
-        app({ image: HOSTILE, environment: [{ name: HOSTILE, value: "" }] }),
+        { family: HOSTILE, arn: `${HOSTILE}:1`, ...app({ image: `old${HOSTILE}` }) },
+        app({ image: HOSTILE, environment: [{ name: HOSTILE.replace(/\s/g, ""), value: "" }] }),
       ),
     ),
     definition("delete,create", { skip_destroy: false }, app({ name: HOSTILE })),
@@ -276,6 +276,36 @@ test("a name cannot drive a terminal or add a line", () => {
     assert.doesNotMatch(output, /^# heading/m);
   }
   assert.equal(JSON.parse(asJson(hostile)).services[1].address, HOSTILE);
+});
+
+test("a name is no command to a CI runner, in any format", () => {
+  const names = ["##[error]x", "###vso[task.complete]", "##teamcity[x]", "::error::x", "__proto__"];
+  const containers = (image: string) => ({
+    container_definitions: JSON.stringify(names.map((name) => ({ name, image, memory: 128 }))),
+  });
+  const report = check(
+    planOf([
+      definition("delete,create", containers("a"), containers("b")),
+      ...names.map((address) => ({ ...following(), address })),
+    ]),
+  );
+  for (const output of FORMATS.map((format) => format(report))) {
+    assert.doesNotMatch(output, /##[a-z]*\[|^\s*::/m);
+    assert.match(output, /\\u0023#\[error\]x: image changes.*__proto__: image changes/s);
+  }
+  assert.deepEqual(JSON.parse(asJson(report)), report);
+});
+
+test("no format shows a secret that was written into a name or into valueFrom", () => {
+  const misplaced = app({
+    environment: [{ name: "A=hunter2", value: "" }],
+    secrets: ["A=hunter2", "B"].map((name) => ({ name, valueFrom: "hunter2!" })),
+  });
+  const report = check(planOf([definition("delete,create", {}, misplaced), following()]));
+  for (const output of FORMATS.map((format) => format(report))) {
+    assert.match(output, /A=….*is both in environment and in secrets/);
+    assert.doesNotMatch(output, /hunter2/);
+  }
 });
 
 test("in Markdown, a name stays inside a code span", () => {

@@ -52,6 +52,19 @@ test("a release gives images, and only the names of variables and secrets", () =
   });
 });
 
+test("of a variable that is written twice, the later one counts", () => {
+  const levels = (...values: string[]) =>
+    app({ environment: values.map((value) => ({ name: "LEVEL", value })) });
+  const said = (after: JsonObject) => {
+    const { task_definitions, warnings } = check(
+      planOf([definition("delete,create", levels("debug", "info"), after)]),
+    );
+    return [...task_definitions[0].changes, ...warnings.map(({ kind }) => kind)];
+  };
+  assert.deepEqual(said(levels("info", "debug")), ["app: LEVEL changes"]);
+  assert.deepEqual(said(levels("info")), ["needless_revision"]);
+});
+
 test("what is sensitive, unknown or outside the plan is said to be so", () => {
   const { images, changes } = releaseOf("aws_ecs_service.secretive");
   assert.deepEqual([images, changes], [[], ["app: image changes (sensitive)", "app: KEY changes"]]);

@@ -119,7 +119,7 @@ test("under track_latest, a configuration that has caught up or moved on undoes 
   assert.deepEqual(applying(app({ image: "app:8" })), []);
 });
 
-test("a template undoes no release, unless its path fits no container or the service is replaced", () => {
+test("a template undoes no release, unless its path fits no container", () => {
   const template = definition("delete,create", {}, EDITED);
   const owning = (path: string) => ({ ...runs("web:7"), managed_externally: [path] });
   const on = (service: JsonObject) => warnings([{ ...service, ...ON_ECSTEADY }, template]);
@@ -132,7 +132,7 @@ test("a template undoes no release, unless its path fits no container or the ser
     {},
     { after_unknown: { task_definition: true } },
   );
-  assert.deepEqual(on(replaced), ["undone_release web"]);
+  assert.deepEqual(on(replaced), []);
 });
 
 test("an update that AWS refuses undoes and scales nothing, but has lost its revision", () => {

@@ -85,9 +85,13 @@ export function summaryOf({ services, summary, warnings, task_definitions: defin
 }
 
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+/** CI runners obey `##[error]`, `##vso[` and `##teamcity[` anywhere in a line, and `::error::` at its start. */
+const STARTS_COMMAND = /#(?=#[a-z]*\[)|:(?=:)(?<=^\s*:)/gi;
 
-/** Spells out, as JSON would, each character that could drive a terminal, break a line or reorder text. */
+/** Spells out, as JSON would, each character that could drive a terminal or a CI runner, break a line or reorder text. */
 export function visible(text: string): string {
   const escapeUnit = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return text.replace(INVISIBLE, (character) => character.split("").map(escapeUnit).join(""));
+  return text
+    .replace(INVISIBLE, (character) => character.split("").map(escapeUnit).join(""))
+    .replace(STARTS_COMMAND, escapeUnit);
 }

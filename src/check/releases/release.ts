@@ -52,7 +52,7 @@ export function releaseOf(service: ResourceChange, ties: Ties, plan: Plan): Rele
     moves,
     holder: ties.holderOf(before.task_definition, service),
     source: ties.sourceOf(service),
-    kept: service.isOnEcsteady && action === "update" ? keptPaths(service, plan) : [],
+    kept: service.isOnEcsteady && action !== "create" ? keptPaths(service, plan) : [],
   };
 }
 

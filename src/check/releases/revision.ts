@@ -1,5 +1,6 @@
 // What the plan shows of one task definition.
 import type { Definition } from "../../ecs/definition/definition.ts";
+import { withoutOverriddenVariables } from "../../ecs/definition/normalize.ts";
 import { shortName } from "../../ecs/names.ts";
 import { parseContainers } from "../../resources/task-definition/containers/parse.ts";
 import { FIELD_NAMES, FIELDS } from "../../resources/task-definition/fields/index.ts";
@@ -84,10 +85,9 @@ export function contentOf(all: ValueObject): Content {
   const unknown = FIELD_NAMES.filter((name) => !isWhollyKnown(values[name]));
   return {
     values,
-    definition: definitionIn(rest, {
-      family: undefined,
-      containerDefinitions: isRead ? containers : undefined,
-    }),
+    definition: withoutOverriddenVariables(
+      definitionIn(rest, { family: undefined, containerDefinitions: isRead ? containers : undefined }),
+    ),
     unknown,
     isComplete: unknown.length === 0 && ignoredKeys.length === 0,
   };

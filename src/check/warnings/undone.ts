@@ -37,10 +37,10 @@ function adviceOn({ isRollback }: Undoing, { action, isOnEcsteady }: ResourceCha
   if (isRollback)
     return "Find out why it was rolled back, and put the fix or the running revision's content in the configuration.";
   const now = "Put the running image in the configuration first.";
-  if (action === "replace")
-    return `${now} A new service starts from that, even under ignore_changes or managed_externally.`;
-  return isOnEcsteady
-    ? `${now} To let a pipeline own it, add "containers.NAME.image" to managed_externally.`
+  if (isOnEcsteady)
+    return `${now} To let a pipeline own it, add "containers.NAME.image" to managed_externally.`;
+  return action === "replace"
+    ? `${now} A new service starts from that, even under ignore_changes.`
     : `${now} If a pipeline owns releases, add task_definition to ignore_changes. ecsteady can keep the running image and still ship your other changes.`;
 }
 
