@@ -10,7 +10,6 @@ import { adviceFor, adviceForLog } from "./causes.ts";
 import { culpritOf, type Failure, hasFailed } from "./culprit.ts";
 import { definitionsOf } from "./log-stream.ts";
 import { logOf } from "./log-tail.ts";
-import { maskReason } from "./mask.ts";
 import { quoteReason } from "./quote.ts";
 
 const MOST_REASONS = 5;
@@ -54,7 +53,10 @@ export function examineTasks(
         const reason = reasonOf(latest);
         const { paragraph, lines = [], group } = await logOf(session, aws, latest, deadline);
         const revision = shortName(latest.task.taskDefinitionArn ?? "");
-        const headline = quoteReason(`${counted(count, "task")} of ${revision} stopped: ${reason}`);
+        const headline = quoteReason(
+          `${counted(count, "task")} of ${revision} stopped: ${reason}`,
+          latest.definitions,
+        );
         const advice = adviceFor(reason) ?? adviceForLog(lines) ?? "";
         return { paragraphs: [headline, paragraph, advice], logGroup: advice ? undefined : group };
       }),
@@ -112,7 +114,7 @@ function grouped(failures: readonly Failure[]): { latest: Failure; count: number
   return [...groups.values()].sort((a, b) => b.count - a.count);
 }
 
-function reasonOf({ task, culprit, definitions }: Failure): string {
+function reasonOf({ task, culprit }: Failure): string {
   const { stoppedReason = "no reason given", stopCode, containers = [] } = task;
   const others = containers
     .filter((each) => each !== culprit && hasFailed(each))
@@ -125,5 +127,5 @@ function reasonOf({ task, culprit, definitions }: Failure): string {
     return isNews || why ? [`container "${name}" ${exit}${why}`] : [];
   });
   const ofTask = `${stoppedReason.replace(/\.$/, "")}${stopCode ? ` (${stopCode})` : ""}`;
-  return maskReason(`${[ofTask, ...ofContainers].join("; ")}.`, definitions);
+  return `${[ofTask, ...ofContainers].join("; ")}.`;
 }

@@ -27,23 +27,6 @@ export function maskOf(task: Task, definitions: readonly ContainerDefinition[]):
   return (line) => hide(line, [...passwordsIn(line), ...valuesIn(line, forms)]);
 }
 
-/** ECS takes a `valueFrom` that is no ARN for a parameter's name, and quotes it. It may be a pasted password. */
-export function maskReason(reason: string, definitions: readonly ContainerDefinition[]): string {
-  const secrets = definitions.flatMap(({ secrets = [], logConfiguration }) => [
-    ...secrets,
-    ...(logConfiguration?.secretOptions ?? []),
-  ]);
-  const doubtful = secrets.filter(({ valueFrom = "" }) => /^(?!arn:|\/)./.test(valueFrom));
-  return reason.replace(/(?<=invalid (ssm )?parameters: ).*/is, (names) =>
-    doubtful
-      .toSorted((a, b) => (b.valueFrom?.length ?? 0) - (a.valueFrom?.length ?? 0))
-      .reduce(
-        (rest, { name, valueFrom = "" }) => rest.replace(valueFrom, () => `the valueFrom of ${name}`),
-        names,
-      ),
-  );
-}
-
 /** How a value may show in one line: each of its own lines, escaped for JSON or a URL, or only the password in it. */
 function formsOf(value: string): string[] {
   const passwords = passwordsIn(value).map((span) => value.slice(...span));

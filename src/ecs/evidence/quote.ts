@@ -1,5 +1,7 @@
 import type { OutputLogEvent } from "@aws-sdk/client-cloudwatch-logs";
+import type { ContainerDefinition } from "@aws-sdk/client-ecs";
 import { printable } from "../../framework/text.ts";
+import { withoutParameterNames } from "../definition/secrecy.ts";
 import { maskPasswords } from "./mask.ts";
 
 const LONGEST_LINE = 500;
@@ -24,10 +26,9 @@ export function quoteLine(line: string): string {
 }
 
 /** A reason or an event from AWS, which can hold a container's command or anyone's words to StopTask. */
-export function quoteReason(reason: string): string {
-  return maskPasswords(printable(reason))
-    .replace(RUNNER_COMMAND, escaped)
-    .replace(RUNNER_COMMAND_WORD, escaped);
+export function quoteReason(reason: string, containers: readonly ContainerDefinition[] = []): string {
+  const text = maskPasswords(withoutParameterNames(printable(reason), containers));
+  return text.replace(RUNNER_COMMAND, escaped).replace(RUNNER_COMMAND_WORD, escaped);
 }
 
 function cut(line: string): string {

@@ -245,32 +245,23 @@ story("a quoted line hides the task's variables, also where it is cut", async (w
   ]);
 });
 
-story(
-  "a reason names the variable of a valueFrom that may be a password, and hides a URL's",
-  async (world) => {
-    const secrets = [
-      { name: "PASSWORD", valueFrom: "hunter2" },
-      { name: "KEY", valueFrom: "/shop/key" },
-    ];
-    const { session, aws } = await job(world);
-    world.sim.call("RegisterTaskDefinition", {
-      family: "job",
-      executionRoleArn: roleArn("execution"),
-      containerDefinitions: [{ name: "app", image: "job", memory: 128, secrets }],
-    });
-    const told = async (reason: string) =>
-      (
-        await explainTasks(session, aws, [
-          { ...neverStarted(reason), taskDefinitionArn: ecsArn("task-definition/job:2") },
-        ])
-      )[0];
-    assert.match(
-      await told("invalid ssm parameters: hunter2,/shop/key"),
-      /: the valueFrom of PASSWORD,\/shop\/key /,
-    );
-    assert.match(
-      await told('exec: "psql postgres://app:s3cret@db": not found'),
-      /postgres:\/\/app:\*\*\*@db/,
-    );
-  },
-);
+story("a reason hides a valueFrom that may be a password, and the password of a URL", async (world) => {
+  const secrets = [
+    { name: "PASSWORD", valueFrom: "hunter2" },
+    { name: "KEY", valueFrom: "arn:aws:ssm:us-east-1:123456789012:parameter/shop/key" },
+  ];
+  const { session, aws } = await job(world);
+  world.sim.call("RegisterTaskDefinition", {
+    family: "job",
+    executionRoleArn: roleArn("execution"),
+    containerDefinitions: [{ name: "app", image: "job", memory: 128, secrets }],
+  });
+  const told = async (reason: string) =>
+    (
+      await explainTasks(session, aws, [
+        { ...neverStarted(reason), taskDefinitionArn: ecsArn("task-definition/job:2") },
+      ])
+    )[0];
+  assert.match(await told("invalid ssm parameters: hunter2,/shop/key"), /: \(hidden\),\/shop\/key /);
+  assert.match(await told('exec: "psql postgres://app:s3cret@db": not found'), /postgres:\/\/app:\*\*\*@db/);
+});

@@ -134,7 +134,7 @@ function notableEvents(events: readonly string[]): string[] {
   const kept = distinct
     .toSorted((a, b) => Number(!!adviceFor(a)) - Number(!!adviceFor(b)))
     .slice(-MOST_EVENTS);
-  return distinct.filter((message) => kept.includes(message)).map(quoteReason);
+  return distinct.filter((message) => kept.includes(message)).map((message) => quoteReason(message));
 }
 
 /** "The service is on web:41, which runs 2 of 2 tasks." */
