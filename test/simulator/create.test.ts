@@ -39,6 +39,14 @@ const refusals: [string, Partial<Ecs.CreateServiceRequest>, RegExp, string?][] =
   ],
   ["a bad name", { serviceName: "a.b" }, /must match/],
   ["a long client token", { clientToken: "x".repeat(37) }, /at most 36/],
+  ...[underCodeDeploy, underExternal].map((controller): (typeof refusals)[number] => [
+    `alarms that are off under ${controller.deploymentController?.type}`,
+    {
+      ...controller,
+      deploymentConfiguration: { alarms: { alarmNames: [], enable: false, rollback: false } },
+    },
+    /^Alarm based rollback/,
+  ]),
   ["no count", { desiredCount: undefined }, /DesiredCount is missing/],
   ["a negative count", { desiredCount: -1 }, /desiredCount must be between/],
   ["no task definition", { taskDefinition: undefined }, /can not be blank/],
@@ -223,12 +231,14 @@ test("a daemon gets its count from ECS, and is deleted without force", async (t)
   assert.equal(sim.call("DeleteService", web).service?.status, "DRAINING");
 });
 
-test("a client token makes only the very same create repeatable", async (t) => {
+test("a client token repeats the create of one name, whatever its tags", async (t) => {
   const { create } = await demoWorld(t);
   const first = create({ clientToken: "once" });
   assert.equal(create({ clientToken: "once" }).deployments?.[0]?.id, first.deployments?.[0]?.id);
   refuses(() => create({ clientToken: "once", desiredCount: 3 }), /not idempotent/);
   refuses(() => create({ clientToken: "twice" }), /not idempotent/);
+  assert.equal(create({ clientToken: "once", tags: [{ key: "a", value: "b" }] }).tags, undefined);
+  assert.equal(create({ clientToken: "once", serviceName: "other" }).serviceName, "other");
 });
 
 test("a deleted service drains, and then frees its name", async (t) => {

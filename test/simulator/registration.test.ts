@@ -58,11 +58,15 @@ const refused: [Request, RegExp][] = [
   [ec2({ name: undefined }), /^Container.name should not be null/],
   [ec2({ name: "a b" }), /^Container.name contains invalid/],
   [ec2({ image: "" }), /^Container.image should not be null/],
+  [ec2({ image: "api:$TAG" }), /^Container.image contains invalid/],
+  [ec2({ image: "api:1 " }), /^Container.image contains invalid/],
+  [ec2({ repositoryCredentials: { credentialsParameter: "" } }, role), /credentials parameter/],
   [pair({}, { name: "app" }), /^Container names must be unique/],
   [ec2({ essential: false }), /doesn't have any essential container/],
 
   [ec2({ memory: undefined }), /^Invalid setting for container 'app'. At least one of 'memory'/],
   [fargate({ memory: undefined }, { cpu: undefined, memory: undefined }), /At least one of 'memory'/],
+  [fargate({ memory: 0 }), /'memory' must be greater than 0/],
   [ec2({ memoryReservation: 129 }), /'memory' must be greater than or equal to 'memoryReservation'/],
   [ec2({ memory: 1025 }, { memory: "1 GB" }), /'app' is greater than for the task/],
   [pair({ cpu: 128 }, { cpu: 129 }, { cpu: "256" }), /^The sum of all container 'cpu'/],
@@ -86,6 +90,7 @@ const refused: [Request, RegExp][] = [
   [fargate({ linuxParameters: { devices: [{ hostPath: "/dev/a" }] } }), /do not support devices/],
   [fargate({ linuxParameters: { sharedMemorySize: 64 } }), /do not support sharedMemorySize/],
   [fargate({ linuxParameters: { maxSwap: 0 } }), /do not support maxSwap/],
+  [fargate({ linuxParameters: { swappiness: 0 } }), /do not support swappiness/],
   [fargate({ linuxParameters: { capabilities: { add: ["NET_ADMIN"] } } }), /^NET_ADMIN is not allowed/],
   [fargate({ dockerSecurityOptions: ["no-new-privileges"] }), /do not support dockerSecurityOptions/],
   [fargate({ resourceRequirements: [{ type: "GPU", value: "1" }] }), /do not support GPU/],
@@ -99,7 +104,8 @@ const refused: [Request, RegExp][] = [
   [ec2(logs("awslogs")), /^Log driver awslogs requires options: awslogs-region, awslogs-group$/],
   [ec2(logs("awslogs", { "awslogs-group": "api" })), /requires options: awslogs-region$/],
   [ec2(logs("awsfirelens")), /firelens configuration object must be configured/],
-  [ec2(router("1000")), /'UID' has to be '0'/],
+  [ec2(router()), /at least one container has to be configured with the awsfirelens/],
+  [ec2(logs("splunk", { "splunk-url": "https://splunk.example" })), /requires options: splunk-token$/],
 
   [
     ec2(ports({ containerPort: 80, hostPort: 81 }), { networkMode: "host" }),
@@ -114,6 +120,11 @@ const refused: [Request, RegExp][] = [
   [pair(ports({ containerPort: 80, name: "a" }), ports({ containerPort: 81, name: "a" })), /is already used/],
   [ec2(ports({ containerPortRange: "80-90", hostPort: 80 })), /both single port and port range/],
   [ec2(ports({ containerPortRange: "90-80" })), /^Invalid 'containerPortRange'/],
+  [ec2(ports({ containerPortRange: "80-90" }, { containerPortRange: "90-99" })), /^TCP container port '90'/],
+  [
+    pair(ports({ containerPortRange: "80-90" }), ports({ containerPort: 85 }), awsvpc),
+    /'85' is used multiple/,
+  ],
   [ec2({ hostname: "a" }, awsvpc), /^hostname is not supported on container when networkMode=awsvpc\.$/],
   [ec2({ extraHosts: [{ hostname: "a", ipAddress: "10.0.0.1" }] }, awsvpc), /^Extra hosts are not/],
   [fargate({ dnsServers: ["10.0.0.2"] }), /^DNS servers are not/],
@@ -121,11 +132,13 @@ const refused: [Request, RegExp][] = [
   [pair({ links: ["side"] }, {}, { networkMode: "host" }), /^Links are not supported/],
   [ec2({}, { proxyConfiguration: { containerName: "app" } }), /only supported in networkMode=awsvpc/],
   [fargate({}, { proxyConfiguration: { containerName: "envoy" } }), /^Proxy container \[envoy\] does not/],
+  [fargate({}, { proxyConfiguration: { containerName: "app" } }), /^Ingress port not found/],
   [ec2({}, { ...awsvpc, requiresCompatibilities: ["EXTERNAL"] }), /^EXTERNAL does not support/],
 
   [ec2({ mountPoints: [{ sourceVolume: "data", containerPath: "/a" }] }), /^Unknown volume 'data'\.$/],
   [ec2({}, efs({ rootDirectory: "/a", authorizationConfig: { accessPointId: "fsap-1" } })), /access point/],
   [ec2({}, efs({ authorizationConfig: { iam: "ENABLED" } })), /^EFS IAM authorization requires/],
+  [ec2({}, efs({ authorizationConfig: { accessPointId: "fsap-1" } })), /^EFS access points require/],
   [ec2({}, efs({ transitEncryptionPort: 2999 })), /^TransitEncryptionPort requires/],
   [ec2({}, { requiresCompatibilities: ["EC2"], ephemeralStorage: { sizeInGiB: 21 } }), /EC2 launch type/],
   [fargate({}, { ephemeralStorage: { sizeInGiB: 20 } }), /between 21 and 200/],
@@ -134,6 +147,10 @@ const refused: [Request, RegExp][] = [
   [pair(after("SUCCESS"), {}), /cannot be an essential container/],
   [pair(after("COMPLETE"), {}), /cannot be an essential container/],
   [pair(after("HEALTHY"), {}), /must have health check configured/],
+  [pair({}, after("START")), /contains a cycle/],
+  [pair(after("START"), { dependsOn: [{ containerName: "app", condition: "START" }] }), /contains a cycle/],
+  [ec2({ startTimeout: 1 }), /start timeout on container 'app' must be at least 2/],
+  [ec2({ stopTimeout: 0 }), /stop timeout on container 'app' must be at least 2/],
   [ec2(health({ timeout: 61 })), /^Health check timeout must be less .* value 60/],
   [ec2(health({ interval: 4 })), /^Health check interval must be greater .* value 5/],
   [ec2(health({ retries: 0 })), /^Health check retries/],
@@ -154,6 +171,7 @@ const refused: [Request, RegExp][] = [
   [ec2({ environmentFiles: times(11, (n) => ({ type: "s3", value: `${n}.env` })) }), /environment files/],
   [ec2({}, { placementConstraints: times(11, () => ({ type: "memberOf" })) }), /at most 10 placement/],
   [ec2({}, { tags: [] }), /^Tags can not be empty\.$/],
+  [ec2({}, { tags: [{ key: "a" }] }), /^Tag value can not be null/],
 ];
 
 const accepted: Request[] = [
@@ -170,7 +188,14 @@ const accepted: Request[] = [
     efs({ transitEncryption: "ENABLED", authorizationConfig: { accessPointId: "fsap-1", iam: "ENABLED" } }),
   ),
   pair({ ...after("SUCCESS"), links: ["side"] }, { essential: false }),
-  pair({ ...after("HEALTHY"), ...logs("awsfirelens") }, { ...health({}), ...router("0:1337") }),
+  pair({ ...after("HEALTHY"), ...logs("awsfirelens") }, { ...health({}), ...router("1000:1000") }),
+  ec2({ startTimeout: 2, stopTimeout: 2 }, { tags: [{ key: "a", value: "" }] }),
+  ec2(
+    { logConfiguration: { logDriver: "splunk", secretOptions: [{ name: "splunk-token", valueFrom: "/a" }] } },
+    role,
+  ),
+  ec2(ports({ containerPortRange: "80-90" }, { containerPortRange: "80-90", protocol: "udp" })),
+  pair(ports({ containerPortRange: "80-90" }), ports({ containerPortRange: "80-90" })),
   fargate({ privileged: false, links: [], dnsServers: [], extraHosts: [], dockerSecurityOptions: [] }),
   fargate({
     linuxParameters: { tmpfs: [{ containerPath: "/a", size: 1 }], capabilities: { add: ["SYS_PTRACE"] } },
@@ -189,7 +214,12 @@ test("a definition that ECS refuses gets its error, and uses up no revision", as
   const { sim } = await demoWorld(t);
   for (const [request, message] of refused)
     refuses(() => sim.call("RegisterTaskDefinition", request), message, "ClientException");
-  refuses(() => sim.call("RegisterTaskDefinition", ec2({}, { tags: [{ key: "aws:a" }] })), /reserved/);
+  refuses(
+    () => sim.call("RegisterTaskDefinition", ec2({}, { tags: [{ key: "aws:a", value: "" }] })),
+    /reserved/,
+  );
+  const driverless = ec2({ logConfiguration: { logDriver: undefined } });
+  refuses(() => sim.call("RegisterTaskDefinition", driverless), /logDriver can not be null/);
   assert.equal(sim.call("RegisterTaskDefinition", ec2()).taskDefinition?.revision, 1);
 });
 

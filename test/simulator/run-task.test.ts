@@ -255,6 +255,15 @@ test("a crash of a container that is not essential matters only if another waits
   assert.deepEqual([task.stopCode, exitCodes(task)], ["TaskFailedToStart", { app: undefined, init: 1 }]);
 });
 
+test("a secret's ARN with a key and no closing colons registers, and then starts no task", async (t) => {
+  const { define, outcome } = await jobWorld(t);
+  const valueFrom = "arn:aws:secretsmanager:us-east-1:123456789012:secret:db-AbCdEf:password";
+  define({ secrets: [{ name: "A", valueFrom }] });
+  assert.match(outcome().stoppedReason ?? "", /^ResourceInitializationError: .* invalid ARN format/);
+  define({ secrets: [{ name: "A", valueFrom: `${valueFrom}::` }] });
+  assert.deepEqual(exitCodes(outcome()), { app: 0 });
+});
+
 test("StopTask gives its reason, leaves the tags out of its own reply, and cuts the command short", async (t) => {
   const { sim, run, task, lines, pass } = await jobWorld(t);
   sim.setCommand(/^bin/, { durationMs: hour, output: ["begun", "ended"] });

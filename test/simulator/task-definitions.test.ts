@@ -67,7 +67,10 @@ test("a container's members are filled in, or read back as sent", async (t) => {
       { healthCheck: { command, timeout: 9 } },
       { healthCheck: { command, interval: 30, timeout: 9, retries: 3 } },
     ],
-    [{ firelensConfiguration: { type: "fluentbit" } }, { user: "0" }],
+    [
+      { firelensConfiguration: { type: "fluentbit" }, logConfiguration: { logDriver: "awsfirelens" } },
+      { user: "0" },
+    ],
     [
       { linuxParameters: { capabilities: { drop: ["ALL"] } } },
       { linuxParameters: { capabilities: { add: [], drop: ["ALL"] } } },

@@ -270,3 +270,50 @@ test("tags change without a deployment, but not AWS's own and not under a short 
   assert.equal(service().serviceArn, ecsArn("service/web"));
   refuses(() => sim.call("ListTagsForResource", { resourceArn: service().serviceArn }), /Long arn format/);
 });
+
+test("a breaker that is off reads back with no rollback", async (t) => {
+  const { launch, update } = await demoWorld(t);
+  launch();
+  const deploymentCircuitBreaker = { enable: false, rollback: true };
+  const { deploymentConfiguration } = update({ deploymentConfiguration: { deploymentCircuitBreaker } });
+  assert.equal(deploymentConfiguration?.deploymentCircuitBreaker?.rollback, false);
+});
+
+test("after a change of count the deployment shows the old one for a moment, and stays COMPLETED", async (t) => {
+  const { launch, update, primary, trace } = await demoWorld(t);
+  launch();
+  assert.equal(update({ desiredCount: 5 }).desiredCount, 5);
+  assert.deepEqual(
+    trace(() => `${primary().runningCount}/${primary().desiredCount} ${primary().rolloutState}`),
+    ["2/2 COMPLETED", "2/5 COMPLETED", "5/5 COMPLETED"],
+  );
+});
+
+test("a deployment of no tasks completes, whatever its image, and its revision has no digest", async (t) => {
+  const { sim, launch, register } = await demoWorld(t);
+  const { deployments, currentServiceRevisions = [] } = launch({
+    desiredCount: 0,
+    taskDefinition: register("missing"),
+  });
+  assert.equal(deployments?.[0]?.rolloutState, "COMPLETED");
+  const serviceRevisionArns = currentServiceRevisions.map(({ arn = "" }) => arn);
+  const [revision] = sim.call("DescribeServiceRevisions", { serviceRevisionArns }).serviceRevisions ?? [];
+  assert.deepEqual(revision?.containerImages, [{ containerName: "app", image: "missing" }]);
+});
+
+test("monitoring starts a deployment, shows only on its revision, and survives being omitted", async (t) => {
+  const { sim, launch, update, pass } = await demoWorld(t);
+  launch();
+  const every = (resolutionSeconds: number) => ({
+    metricConfigurations: [{ metricNames: ["CPUUtilization"], resolutionSeconds }],
+  });
+  refuses(() => update({ monitoring: every(30) }), /resolution must be one of/);
+  assert.equal(update({ monitoring: every(20) }).deployments?.length, 2);
+  pass();
+  const arn = update({ taskDefinition: "web:2" }).currentServiceRevisions?.[0]?.arn ?? "";
+  pass();
+  const [revision] =
+    sim.call("DescribeServiceRevisions", { serviceRevisionArns: [arn] }).serviceRevisions ?? [];
+  assert.deepEqual([revision?.taskDefinition?.slice(-5), revision?.monitoring], ["web:2", every(20)]);
+  assert.match(revision?.containerImages?.[0]?.imageDigest ?? "", /^sha256:[0-9a-f]{64}$/);
+});

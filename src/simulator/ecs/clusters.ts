@@ -93,7 +93,7 @@ export const CreateCluster = operation(Ecs.CreateClusterCommand, (request, regio
     settings: [{ name: "containerInsights", value: "disabled" }],
     services: new Map(),
     owners: new Map(),
-    clientTokens: new Map(),
+
     runs: new Map(),
   };
   attach(region, cluster, request);

@@ -15,6 +15,7 @@ const deployedMembers: [keyof ServiceChange, string][] = [
   ["serviceConnectConfiguration", "Service Connect configuration"],
   ["volumeConfigurations", "volume configurations"],
   ["vpcLatticeConfigurations", "VPC Lattice configurations"],
+  ["monitoring", "monitoring"],
 ];
 
 export function checkUpdateAllowed(controller: Ecs.DeploymentControllerType, change: ServiceChange): void {

@@ -7,7 +7,7 @@ import { Timeline } from "../timeline.ts";
 import { initialCapacity } from "./capacity.ts";
 import { checkControllerSupports } from "./controllers.ts";
 import { startDeployment } from "./deployment-lifecycle.ts";
-import { caughtUp, checkName, findService, getCluster } from "./lookup.ts";
+import { checkName, findService, getCluster } from "./lookup.ts";
 import type { Cluster, Revision, Service, Settings } from "./model.ts";
 import { operation } from "./requests.ts";
 import { blankRevision, revise } from "./revision.ts";
@@ -16,8 +16,6 @@ import { checkService, defaultSettings, mergeSettings, rebalancingObstacle } fro
 import { newTags } from "./tags.ts";
 import { addTaskGroup } from "./task-group.ts";
 import { serviceView } from "./views.ts";
-
-const notIdempotent = "Creation of service was not idempotent.";
 
 export const CreateService = operation(Ecs.CreateServiceCommand, (request, region) => {
   const cluster = getCluster(region, request.cluster);
@@ -31,9 +29,10 @@ function repeatedCreate(cluster: Cluster, request: Ecs.CreateServiceRequest): Se
   if (!/^[!-~]{1,36}$/.test(clientToken)) {
     invalid("clientToken can have at most 36 ASCII characters in the range 33-126.");
   }
-  const earlier = cluster.clientTokens.get(clientToken);
-  if (!earlier || caughtUp(earlier.service).status !== "ACTIVE") return undefined;
-  return isDeepStrictEqual(earlier.request, request) ? earlier.service : invalid(notIdempotent);
+  // The token counts only for a service of the same name, and the tags do not count at all.
+  const earlier = findService(cluster, request.serviceName ?? "");
+  const isRepeat = isDeepStrictEqual({ ...earlier?.request, tags: [] }, { ...request, tags: [] });
+  return isRepeat && earlier?.status === "ACTIVE" ? earlier : undefined;
 }
 
 function create(region: Region, cluster: Cluster, request: Ecs.CreateServiceRequest): Service {
@@ -57,6 +56,7 @@ function create(region: Region, cluster: Cluster, request: Ecs.CreateServiceRequ
     region,
     cluster,
     name,
+    request,
     createdAt: region.now,
     createdBy: region.callerArn,
     originalLaunchType: capacity.launchType,
@@ -77,18 +77,24 @@ function create(region: Region, cluster: Cluster, request: Ecs.CreateServiceRequ
     predatesClusterFallback: false,
     beforeLatestWrite: predecessor && serviceView(predecessor),
   };
-  if (predecessor?.status === "ACTIVE") invalid(notIdempotent);
+  if (predecessor?.status === "ACTIVE") invalid("Creation of service was not idempotent.");
   if (predecessor?.status === "DRAINING") invalid("Unable to Start a service that is still Draining.");
 
   cluster.services.set(name, service);
-  if (request.clientToken) cluster.clientTokens.set(request.clientToken, { request, service });
   if (settings.controller === "ECS") startDeployment(service, revision);
   if (settings.controller === "CODE_DEPLOY") addTaskGroup(service, revision, "PRIMARY").scalePercent = 100;
   return service;
 }
 
 function checkControllerMembers(request: Ecs.CreateServiceRequest): void {
-  if (request.deploymentController?.type === "EXTERNAL") {
+  const { type = "ECS" } = request.deploymentController ?? {};
+  // Even alarms that are switched off, as aws/aws-cdk#26307 shows.
+  if (type !== "ECS" && request.deploymentConfiguration?.alarms) {
+    invalid(
+      "Alarm based rollback feature is only supported with ECS deployment controller. Update to ECS deployment controller and try again.",
+    );
+  }
+  if (type === "EXTERNAL") {
     if (request.taskDefinition)
       invalid("TaskDefinition must be blank when using an EXTERNAL deployment controller.");
     if (request.loadBalancers?.length) invalid("LoadBalancers must be empty or null.");

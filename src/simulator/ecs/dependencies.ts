@@ -56,6 +56,19 @@ function missingSecret(home: Surroundings, reference: string, now: number): stri
   return reasons.secretError(arn, `${notFound} value for staging label: ${label}`);
 }
 
+function secretsOf({ secrets = [], logConfiguration }: Ecs.ContainerDefinition): string[] {
+  return [...secrets, ...(logConfiguration?.secretOptions ?? [])].map(({ valueFrom = "" }) => valueFrom);
+}
+
+/** A secret's ARN is followed by all of a JSON key, a stage and a version, or by none. Only a task checks that. */
+export function malformedSecret(container: Ecs.ContainerDefinition): string | undefined {
+  const reference = secretsOf(container).find((each) => {
+    const fields = each.split(":");
+    return fields[2] === "secretsmanager" && fields.length !== 7 && fields.length !== 10;
+  });
+  return reference && reasons.malformedSecret(reference);
+}
+
 /** The stop reason for the first thing that a container needs from another service and does not find there. */
 export function missingResource(
   region: Surroundings,
@@ -63,11 +76,8 @@ export function missingResource(
   container: Ecs.ContainerDefinition,
   now: number,
 ): string | undefined {
-  const { image = "", secrets = [], logConfiguration, repositoryCredentials } = container;
-  const references = [...secrets, ...(logConfiguration?.secretOptions ?? [])].map(
-    ({ valueFrom }) => valueFrom,
-  );
-  for (const reference of [...references, repositoryCredentials?.credentialsParameter]) {
+  const { image = "", repositoryCredentials } = container;
+  for (const reference of [...secretsOf(container), repositoryCredentials?.credentialsParameter]) {
     const reason = reference && missingSecret(region, reference, now);
     if (reason) return reason;
   }

@@ -37,6 +37,7 @@ export function mergeDeploymentConfiguration(
       ...base.deploymentCircuitBreaker,
       ...off,
       ...change.deploymentCircuitBreaker,
+      ...(!change.deploymentCircuitBreaker.enable && off),
     };
   }
   if (change.alarms) merged.alarms = { ...off, ...change.alarms };

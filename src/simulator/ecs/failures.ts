@@ -2,7 +2,7 @@ import type * as Ecs from "@aws-sdk/client-ecs";
 import { behaviourOf, type ImageBehaviour } from "../environment.ts";
 import type { Surroundings } from "../surroundings.ts";
 import { openLog } from "./awslogs.ts";
-import { missingResource, platformOf } from "./dependencies.ts";
+import { malformedSecret, missingResource, platformOf } from "./dependencies.ts";
 import type { ContainerExit, Revision, TaskStop } from "./model.ts";
 import * as reasons from "./stop-reasons.ts";
 
@@ -67,7 +67,7 @@ function reasonNotToStart(region: Surroundings, revision: Revision, container: E
     case "no-route":
       return reasons.noRoute;
     default:
-      return undefined;
+      return malformedSecret(container);
   }
 }
 

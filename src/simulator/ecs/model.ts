@@ -32,7 +32,6 @@ export interface Cluster {
   readonly services: Map<string, Service>;
   /** The service behind each task id and task group id, so that no call has to search the cluster. */
   readonly owners: Map<string, Service>;
-  readonly clientTokens: Map<string, { request: Ecs.CreateServiceRequest; service: Service }>;
   /** By client token. */
   readonly runs: Map<string, Run>;
 }
@@ -66,6 +65,8 @@ export interface Revision {
   readonly serviceConnectConfiguration?: Ecs.ServiceConnectConfiguration;
   readonly volumeConfigurations: Ecs.ServiceVolumeConfiguration[];
   readonly vpcLatticeConfigurations: Ecs.VpcLatticeConfiguration[];
+  /** Only a service revision shows it. */
+  readonly monitoring?: Ecs.MonitoringConfiguration;
 }
 
 export interface DeploymentConfiguration extends Ecs.DeploymentConfiguration {
@@ -96,6 +97,8 @@ export interface Service {
   readonly name: string;
   readonly createdAt: number;
   readonly createdBy: string;
+  /** The one that created it. */
+  readonly request: Ecs.CreateServiceRequest;
   /** What an empty capacity provider strategy returns to. */
   readonly originalLaunchType?: Ecs.LaunchType;
   /** The role that the request named, in place of the service-linked one. */
@@ -142,6 +145,8 @@ export interface TaskGroup {
   rolloutStateReason?: string;
   /** Those of its first task that ran. */
   digests?: Digests;
+  /** The count that it goes on showing for a moment after the service's has changed. */
+  formerCount?: { readonly count: number; readonly until: number };
   failedTasks: number;
   failedLaunches: number;
   nextLaunchAt: number;

@@ -86,7 +86,6 @@ export const operation = operationsOf({
     "daemonName",
     "gatewayConnectors",
     "inferenceAccelerators",
-    "monitoring",
     "resourceManagementType",
     "DeleteCapacityProviderRequest.cluster",
     "DescribeCapacityProvidersRequest.cluster",

@@ -5,6 +5,7 @@ import type { Random } from "../random.ts";
 import { infrastructure, sameCapacity } from "./capacity.ts";
 import { getActiveTaskDefinition } from "./lookup.ts";
 import type { Capacity, EcsRegion, Revision, Service } from "./model.ts";
+import { checkMonitoring } from "./monitoring.ts";
 import type { ServiceChange } from "./requests.ts";
 import { checkTimeouts, serviceConnect } from "./service-connect.ts";
 import { checkVolumes } from "./volumes.ts";
@@ -62,7 +63,9 @@ export function revise(
       : base.serviceConnectConfiguration,
     volumeConfigurations: change.volumeConfigurations ?? base.volumeConfigurations,
     vpcLatticeConfigurations: change.vpcLatticeConfigurations ?? base.vpcLatticeConfigurations,
+    monitoring: change.monitoring ?? base.monitoring,
   };
+  checkMonitoring(change.monitoring);
   checkLength("load balancers", revision.loadBalancers, 5);
   checkLength("serviceRegistries", revision.serviceRegistries, 1);
   if (taskDefinition) {
@@ -89,6 +92,7 @@ export function sameRevision(a: Revision, b: Revision): boolean {
       revision.serviceConnectConfiguration?.enabled ? revision.serviceConnectConfiguration : undefined,
       revision.volumeConfigurations,
       new Set(revision.vpcLatticeConfigurations),
+      revision.monitoring,
     ];
   };
   return sameCapacity(a.capacity, b.capacity) && isDeepStrictEqual(normalize(a), normalize(b));

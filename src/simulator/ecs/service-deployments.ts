@@ -137,7 +137,12 @@ export const DescribeServiceRevisions = operation(Ecs.DescribeServiceRevisionsCo
       ...attachmentsView(revision),
       loadBalancers: revision.loadBalancers,
       serviceRegistries: revision.serviceRegistries,
-      containerImages: containers?.map(({ name, image }) => ({ containerName: name, image })),
+      monitoring: revision.monitoring,
+      containerImages: containers?.map(({ name, image }) => ({
+        containerName: name,
+        image,
+        imageDigest: group.digests?.get(name),
+      })),
     };
   });
   return { serviceRevisions, failures };

@@ -17,6 +17,9 @@ export const noRoute =
 export const secretError = (arn: string, error: string) =>
   `${noSecrets} unable to retrieve secret from asm: service call has been retried 1 time(s): failed to fetch secret ${arn} from secrets manager: ${error}`;
 
+export const malformedSecret = (reference: string) =>
+  `${noSecrets} unable to retrieve secret from asm: trying to retrieve secret with value ${reference} resulted in error: an invalid ARN format for the AWS Secrets Manager secret was specified. Specify a valid ARN and try again.`;
+
 export const secretDenied = (arn: string) =>
   secretError(
     arn,

@@ -25,6 +25,7 @@ export const RegisterTaskDefinition = operation(Ecs.RegisterTaskDefinitionComman
   const definition = normalize(contents, new Random(region.environment.seed, arn));
   validate(definition);
   if (sentTags?.length === 0) reject("Tags can not be empty.");
+  if (sentTags?.some(({ value }) => value === undefined)) reject("Tag value can not be null.");
   const tags = newTags(sentTags);
   const description: Ecs.TaskDefinition = {
     taskDefinitionArn: arn,

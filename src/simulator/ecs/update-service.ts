@@ -41,10 +41,17 @@ function update(service: Service, change: ServiceChange): void {
 
   // The UpdateService reference and aws/containers-roadmap#2575: ECS swaps a custom role for its own.
   if (changesRegistrations(service.revision, revision)) service.ownRoleArn = undefined;
+  if (settings.desiredCount !== service.settings.desiredCount) keepShowingCount(service);
   service.settings = settings;
   if (settings.controller === "ECS") service.reportsTaskSets = false;
   if (isChanged) service.revision = revision;
   if (deploys) startDeployment(service, revision);
+}
+
+function keepShowingCount(service: Service): void {
+  const primary = primaryTaskGroup(service);
+  const until = service.timeline.now + service.region.environment.stepMs / 2;
+  if (primary) primary.formerCount = { count: service.settings.desiredCount, until };
 }
 
 function changesRegistrations(current: Revision, next: Revision): boolean {

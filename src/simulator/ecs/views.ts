@@ -62,7 +62,7 @@ export function revisionSummary(group: TaskGroup): Ecs.ServiceRevisionSummary {
   const { runningCount, pendingCount } = taskCounts([group]);
   return {
     arn: revisionArn(group),
-    requestedTaskCount: desiredCountOf(group),
+    requestedTaskCount: shownCount(group),
     runningTaskCount: runningCount,
     pendingTaskCount: pendingCount,
   };
@@ -79,13 +79,19 @@ function taskGroupView(group: TaskGroup) {
   };
 }
 
+function shownCount(group: TaskGroup): number {
+  const { pace, formerCount, service } = group;
+  // A deployment that has not begun to scale up wants no tasks, so its counts match.
+  if (pace === "hold") return 0;
+  return formerCount && service.timeline.now < formerCount.until ? formerCount.count : desiredCountOf(group);
+}
+
 function deploymentView(group: TaskGroup): Ecs.Deployment {
   const { rolloutState, rolloutStateReason, revision } = group;
   return {
     ...taskGroupView(group),
     ...attachmentsView(revision),
-    // A deployment that has not begun to scale up wants no tasks, so its counts match.
-    desiredCount: group.pace === "hold" ? 0 : desiredCountOf(group),
+    desiredCount: shownCount(group),
     failedTasks: group.failedTasks,
     ...(hasClassicLoadBalancer(revision) ? {} : { rolloutState, rolloutStateReason }),
   };
@@ -140,7 +146,7 @@ export function serviceView(service: Service): Ecs.Service {
     deployments: reportsTaskSets ? undefined : taskGroups.map(deploymentView),
     taskSets: reportsTaskSets ? taskGroups.map(taskSetView) : undefined,
     currentServiceDeployment: deployment && deploymentArn(deployment),
-    currentServiceRevisions: deployment && taskGroups.map(revisionSummary),
+    currentServiceRevisions: controller === "ECS" ? taskGroups.map(revisionSummary) : undefined,
     events: [...service.events],
     tags: service.tags.size > 0 ? listTags(service.tags) : undefined,
   };

@@ -11,6 +11,7 @@ export function* listProblems({ containerDefinitions: containers }: Definition):
     if (!name) yield "Container.name should not be null or empty.";
     else if (!/^[\w-]{1,255}$/.test(name)) yield "Container.name contains invalid characters.";
     if (!image) yield "Container.image should not be null or empty.";
+    else if (/[\s$]/.test(image)) yield "Container.image contains invalid characters.";
   }
   if (firstDuplicate(containers.map(({ name }) => name)))
     yield "Container names must be unique within a task definition.";
@@ -19,17 +20,31 @@ export function* listProblems({ containerDefinitions: containers }: Definition):
 }
 
 export function* roleAndLogProblems({ containerDefinitions, executionRoleArn }: Definition): Problems {
-  for (const { secrets, logConfiguration: log } of containerDefinitions) {
+  for (const { secrets, repositoryCredentials, logConfiguration: log } of containerDefinitions) {
     if (isSet(secrets) && !executionRoleArn)
       yield "When you are specifying container secrets, you must also specify a value for 'executionRoleArn'.";
     const missing = ["awslogs-region", "awslogs-group"].filter((option) => !log?.options?.[option]);
     if (log?.logDriver === "awslogs" && missing.length > 0)
       yield `Log driver awslogs requires options: ${missing.join(", ")}`;
+    const hasToken =
+      log?.options?.["splunk-token"] || log?.secretOptions?.some(({ name }) => name === "splunk-token");
+    if (log?.logDriver === "splunk" && !hasToken) yield "Log driver splunk requires options: splunk-token";
+    if (repositoryCredentials?.credentialsParameter === "")
+      yield "The repository credentials parameter should not be null or empty.";
   }
 }
 
-function* dependencyProblems({ dependsOn = [] }: Container, containers: readonly Container[]): Problems {
-  for (const { containerName, condition } of dependsOn) {
+function waitsForItself(container: Container, containers: readonly Container[]): boolean {
+  const awaitedBy = ({ dependsOn = [] }: Container) =>
+    containers.filter(({ name }) => dependsOn.some(({ containerName }) => containerName === name));
+  // A loop over a set also visits what it adds.
+  const awaited = new Set(awaitedBy(container));
+  for (const other of awaited) for (const next of awaitedBy(other)) awaited.add(next);
+  return awaited.has(container);
+}
+
+function* dependencyProblems(container: Container, containers: readonly Container[]): Problems {
+  for (const { containerName, condition } of container.dependsOn ?? []) {
     const other = containers.find(({ name }) => name === containerName);
     if (!other) yield `Cannot depend on container '${containerName}' because it does not exist.`;
     else if ((condition === "SUCCESS" || condition === "COMPLETE") && other.essential)
@@ -37,6 +52,7 @@ function* dependencyProblems({ dependsOn = [] }: Container, containers: readonly
     else if (condition === "HEALTHY" && !other.healthCheck)
       yield "A dependency container with HEALTHY condition must have health check configured.";
   }
+  if (waitsForItself(container, containers)) yield "Container dependsOn contains a cycle";
 }
 
 const healthCheckRanges = [
@@ -46,7 +62,15 @@ const healthCheckRanges = [
   ["startPeriod", 0, 300],
 ] as const;
 
-function* timingProblems({ name, healthCheck, restartPolicy }: Container): Problems {
+function* timingProblems({
+  name,
+  healthCheck,
+  restartPolicy,
+  startTimeout,
+  stopTimeout,
+}: Container): Problems {
+  for (const [moment, seconds = 2] of Object.entries({ start: startTimeout, stop: stopTimeout }))
+    if (seconds < 2) yield `Granular ${moment} timeout on container '${name}' must be at least 2 seconds.`;
   for (const [setting, min, max] of healthCheckRanges) {
     const value = healthCheck?.[setting] ?? min;
     const must = `Health check ${setting} must be`;
@@ -60,10 +84,11 @@ function* timingProblems({ name, healthCheck, restartPolicy }: Container): Probl
 
 function* firelensProblems(container: Container, containers: readonly Container[]): Problems {
   const hasRouter = containers.some(({ firelensConfiguration }) => firelensConfiguration);
-  if (container.logConfiguration?.logDriver === "awsfirelens" && !hasRouter)
+  const usesRouter = ({ logConfiguration }: Container) => logConfiguration?.logDriver === "awsfirelens";
+  if (usesRouter(container) && !hasRouter)
     yield "When awsfirelens log driver is specified in log configuration, a firelens configuration object must be configured in one of the containers.";
-  if (container.firelensConfiguration && container.user && container.user.split(":")[0] !== "0")
-    yield "If 'user' field is specified on firelens container, then 'UID' has to be '0'.";
+  if (hasRouter && !containers.some(usesRouter))
+    yield "When a firelensConfiguration object is specified, at least one container has to be configured with the awsfirelens log driver.";
 }
 
 /** Whatever is no ARN counts as the name of a parameter, which may end in a version or a label. */

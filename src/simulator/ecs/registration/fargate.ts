@@ -45,9 +45,10 @@ function* containerProblems(container: Ecs.ContainerDefinition, { executionRoleA
 
   if (container.privileged)
     yield "Fargate requires that the 'privileged' setting be 'false' at the container level.";
-  const { devices, sharedMemorySize, maxSwap, capabilities } = container.linuxParameters ?? {};
+  const { devices, sharedMemorySize, maxSwap, swappiness, capabilities } = container.linuxParameters ?? {};
   const { dockerSecurityOptions } = container;
-  yield* unsupported({ devices, sharedMemorySize, maxSwap: maxSwap !== undefined, dockerSecurityOptions });
+  yield* unsupported({ devices, sharedMemorySize, dockerSecurityOptions });
+  yield* unsupported({ maxSwap: maxSwap !== undefined, swappiness: swappiness !== undefined });
   for (const capability of capabilities?.add ?? [])
     if (capability !== "SYS_PTRACE") yield `${capability} is not allowed on Fargate.`;
   if (container.resourceRequirements?.some(({ type }) => type === "GPU"))

@@ -4,9 +4,17 @@ import { firstDuplicate, isSet, type Problems } from "./problems.ts";
 
 const isPort = (port = 0) => port >= 1 && port <= 65_535;
 
-function* rangeProblems({ containerPortRange = "", containerPort, hostPort }: Ecs.PortMapping): Problems {
+/** The first and the last container port of a mapping. */
+function spanOf({ containerPortRange = "", containerPort = 0 }: Ecs.PortMapping): [number, number] {
+  const [, first = containerPort, last = containerPort] =
+    /^(\d+)-(\d+)$/.exec(containerPortRange)?.map(Number) ?? [];
+  return [first, last];
+}
+
+function* rangeProblems(port: Ecs.PortMapping): Problems {
+  const { containerPortRange, containerPort, hostPort } = port;
   if (containerPort || hostPort) yield "A port mapping cannot specify both single port and port range.";
-  const [, first = 0, last = 0] = /^(\d+)-(\d+)$/.exec(containerPortRange)?.map(Number) ?? [];
+  const [first, last] = spanOf(port);
   if (!(isPort(first) && isPort(last) && first < last))
     yield `Invalid 'containerPortRange' setting '${containerPortRange}'.`;
 }
@@ -21,6 +29,19 @@ function* portProblems(port: Ecs.PortMapping, mode: Ecs.NetworkMode): Problems {
   if (hostPort && !isPort(hostPort)) yield "Invalid 'hostPort' setting in port mappings.";
   if (sharesPorts(mode) && hostPort !== containerPort)
     yield `When networkMode=${mode}, the host ports and container ports in port mappings must match.`;
+}
+
+/** A range shares none of its ports with another mapping of the same address. */
+function* overlapProblems(ports: readonly Ecs.PortMapping[], mode: Ecs.NetworkMode): Problems {
+  for (const [index, a] of ports.entries()) {
+    for (const b of ports.slice(0, index)) {
+      const [[aFirst, aLast], [bFirst, bLast]] = [spanOf(a), spanOf(b)];
+      const shared = Math.max(aFirst, bFirst);
+      const mayShare = a.protocol !== b.protocol || !(a.containerPortRange || b.containerPortRange);
+      if (!mayShare && shared <= Math.min(aLast, bLast))
+        yield `${a.protocol?.toUpperCase()} container port '${shared}' is used multiple times in task when networkMode=${mode}.`;
+    }
+  }
 }
 
 const notUnderAwsvpc = [
@@ -44,8 +65,13 @@ export function* networkProblems(definition: Definition): Problems {
   const ports = containers.flatMap(({ portMappings = [] }) => portMappings);
   const repeated = firstDuplicate(ports.flatMap(({ name }) => name ?? []));
   if (repeated) yield `Invalid port mapping '${repeated}': port mapping name is already used.`;
+  const addresses = sharesPorts(networkMode)
+    ? [ports]
+    : containers.map(({ portMappings = [] }) => portMappings);
+  for (const portsOfOne of addresses) yield* overlapProblems(portsOfOne, networkMode);
   if (!proxy) return;
   if (networkMode !== "awsvpc") yield "APPMESH proxy configuration is only supported in networkMode=awsvpc.";
   if (!containers.some(({ name }) => name === proxy.containerName))
     yield `Proxy container [${proxy.containerName}] does not exist.`;
+  if (!isSet(proxy.properties)) yield "Ingress port not found";
 }

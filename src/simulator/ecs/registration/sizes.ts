@@ -4,6 +4,7 @@ import type { Problems } from "./problems.ts";
 export function* sizeProblems({ containerDefinitions, cpu, memory: taskMemory }: Definition): Problems {
   for (const { name, memory, memoryReservation } of containerDefinitions) {
     const invalid = `Invalid setting for container '${name}'.`;
+    if (memory !== undefined && memory <= 0) yield `${invalid} 'memory' must be greater than 0.`;
     if (!(taskMemory || memory || memoryReservation))
       yield `${invalid} At least one of 'memory' or 'memoryReservation' must be specified.`;
     if (memory && memoryReservation && memory < memoryReservation)

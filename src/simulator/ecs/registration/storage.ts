@@ -8,6 +8,7 @@ function* efsProblems(efs: Ecs.EFSVolumeConfiguration): Problems {
     yield 'When using an EFS access point, the root directory must either be set to "/" or be omitted.';
   if (efs.transitEncryption === "ENABLED") return;
   if (iam === "ENABLED") yield "EFS IAM authorization requires TransitEncryption to be enabled.";
+  if (accessPointId) yield "EFS access points require TransitEncryption to be enabled.";
   if (efs.transitEncryptionPort) yield "TransitEncryptionPort requires that TransitEncryption is enabled.";
 }
 
