@@ -62,9 +62,9 @@ function blockNormalForm(shape: BlockShape, block: JsonObject): object | undefin
   return shape.countsWhenEmpty ? form : unlessEmpty(form);
 }
 
-/** The values of the block's key, or of its first `length` members, as text. */
-export function keyOf(shape: BlockShape, entry: JsonObject, length?: number): string {
-  const members = shape.members.filter(({ name }) => shape.key?.slice(0, length).includes(name));
+/** The values of the block's key, or of other members, as text. */
+export function keyOf(shape: BlockShape, entry: JsonObject, key = shape.key): string {
+  const members = shape.members.filter(({ name }) => key?.includes(name));
   return members.map(({ api, shape }) => stableJson(normalForm(shape, entry[api]))).join();
 }
 
@@ -76,15 +76,18 @@ export function pairEntries(
 ): number[] {
   if (shape.nesting === "one" || shape.max === 1) return entries.map(() => (others.length > 0 ? 0 : -1));
   const pairs = entries.map(() => -1);
-  for (let length = shape.key?.length ?? 0; length > 0; length--) {
+  const pairBy = (key: readonly string[], isEligible = (_: JsonObject) => true): void =>
     entries.forEach((entry, index) => {
-      if (pairs[index] !== -1) return;
-      const key = keyOf(shape, entry, length);
+      if (pairs[index] !== -1 || !isEligible(entry)) return;
+      const wanted = keyOf(shape, entry, key);
       pairs[index] = others.findIndex(
-        (other, at) => !pairs.includes(at) && keyOf(shape, other, length) === key,
+        (other, at) => !pairs.includes(at) && keyOf(shape, other, key) === wanted,
       );
     });
-  }
+  const { key = [], fallbackKey } = shape;
+  for (let length = key.length; length > 0; length--) pairBy(key.slice(0, length));
+  const fallback = shape.members.find(({ name }) => name === fallbackKey);
+  if (fallback) pairBy([fallback.name], (entry) => entry[fallback.api] !== undefined);
   return pairs;
 }
 

@@ -47,11 +47,12 @@ export function withOmittedMembers(
 ): Value {
   if (shape.kind !== "block" || !isList(config) || !config.every(isObject)) return config;
   const priors = blocksOf(prior);
-  if (!config.every((block) => isWhollyKnown(pick(block, shape.key ?? [])))) {
-    return config.map((block) => withOpenMembers(shape, block, priors));
-  }
   const toApi = (block: ValueObject) => blockToApi(shape, block);
   const pairs = pairEntries(shape, config.map(toApi), priors.map(toApi));
+  const { key = [], fallbackKey } = shape;
+  const isOpen = (block: ValueObject, index: number): boolean =>
+    !isWhollyKnown(pick(block, fallbackKey && pairs[index] === -1 ? [...key, fallbackKey] : key));
+  if (config.some(isOpen)) return config.map((block) => withOpenMembers(shape, block, priors));
 
   return config.map((block, index) => {
     const paired = priors[pairs[index] ?? -1];

@@ -8,8 +8,9 @@ import {
   type Value,
   type ValueObject,
 } from "../terraform/value.ts";
-import { fromApi, isEquivalentValue } from "./convert.ts";
-import type { BlockShape, Leaf, Shape } from "./shape.ts";
+import { blockToApi, fromApi, isEquivalentValue, isSet } from "./convert.ts";
+import { idleMembers } from "./normalize.ts";
+import type { BlockShape, Leaf, Member, Shape } from "./shape.ts";
 
 /**
  * Chooses between the configured and the stored form of each value inside a field.
@@ -39,7 +40,7 @@ export function plannedValue(
 export type DiffResult = "same" | "changed" | "unknown";
 
 function plannedLeaf(shape: Leaf, config: Value, prior: Value | undefined, result: DiffResult): Value {
-  if (!isWhollyKnown(config)) return config;
+  if (!isWhollyKnown(config)) return mayLoseElements(config, prior) ? UNKNOWN : config;
   const isSame = prior !== undefined && isEquivalentValue(shape, config, prior);
   if (config !== null) return isSame && prior !== null ? prior : config;
   if (prior === undefined) return defaultOf(shape);
@@ -47,6 +48,24 @@ function plannedLeaf(shape: Leaf, config: Value, prior: Value | undefined, resul
   // The stored value may be one that the API derived, which only the whole field can tell.
   if (result === "unknown") return UNKNOWN;
   return result === "same" ? prior : defaultOf(shape);
+}
+
+/**
+ * An unknown element may turn out null. If the collection then equals the stored one, the second plan keeps that,
+ * and core refuses it unless it has every element of the first.
+ */
+function mayLoseElements(config: Value, prior: Value | undefined): boolean {
+  if (isList(config) && isList(prior)) {
+    const known = config.filter((each) => each !== UNKNOWN);
+    const fits = (written: readonly Value[], stored: readonly Value[]): boolean =>
+      stored.length <= config.length && written.every((each) => stored.includes(each));
+    return fits(known.filter(isSet), prior.filter(isSet)) && !(prior.length > 0 && fits(known, prior));
+  }
+  if (!isObject(config) || !isObject(prior)) return false;
+  const keys = Object.keys({ ...prior, ...config });
+  const at = (map: ValueObject, key: string): Value => (Object.hasOwn(map, key) ? (map[key] ?? null) : null);
+  const mayEqual = keys.every((key) => at(config, key) === UNKNOWN || at(config, key) === at(prior, key));
+  return mayEqual && keys.some((key) => Object.hasOwn(config, key) !== Object.hasOwn(prior, key));
 }
 
 function defaultOf(shape: Leaf): Value {
@@ -60,12 +79,24 @@ function plannedBlock(
   prior: ValueObject | undefined,
   result: DiffResult,
 ): ValueObject {
-  return Object.fromEntries(
+  const planned: ValueObject = Object.fromEntries(
     shape.members.map(({ name, shape }) => [
       name,
       plannedValue(shape, config[name] ?? null, prior?.[name], result),
     ]),
   );
+  return prior && shape.normalize ? { ...planned, ...idleValues(shape, planned, prior) } : planned;
+}
+
+/** A member of a feature that is off, and stays off, keeps its stored value: a change to it would change nothing. */
+function idleValues(shape: BlockShape, planned: ValueObject, prior: ValueObject): ValueObject {
+  const idleIn = (block: ValueObject): Member[] => idleMembers(shape, blockToApi(shape, block));
+  const changed = idleIn(prior).filter(
+    ({ name, shape }) => shape.kind !== "block" && isSet(planned[name]) && planned[name] !== prior[name],
+  );
+  const isUndecided = Object.values(planned).includes(UNKNOWN);
+  const kept = isUndecided ? changed : changed.filter((member) => idleIn(planned).includes(member));
+  return Object.fromEntries(kept.map(({ name }) => [name, isUndecided ? UNKNOWN : (prior[name] ?? null)]));
 }
 
 function plannedSetElement(shape: BlockShape, config: ValueObject, priors: readonly ValueObject[]): Value {

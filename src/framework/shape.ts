@@ -82,6 +82,8 @@ export interface BlockShape extends Common {
   readonly members: readonly Member[];
   /** The members by which an entry is recognized in another list, the most telling first. */
   readonly key?: readonly string[];
+  /** The member by which an entry is still recognized once its whole key has changed. */
+  readonly fallbackKey?: string;
   /** The API updates this object member by member, where it replaces any other whole. */
   readonly isMerged?: boolean;
   /** A block of defaults alone still says something, and differs from none. */
@@ -137,7 +139,7 @@ export function computed<S extends Shape>(shape: S, options: Common = {}): S {
 export function block<T extends object>(
   nesting: BlockShape["nesting"],
   members: Readonly<Record<string, readonly [api: keyof T & string, shape: Shape]>>,
-  options: Pick<BlockShape, "max" | "key" | "isMerged" | "countsWhenEmpty"> & {
+  options: Pick<BlockShape, "max" | "key" | "fallbackKey" | "isMerged" | "countsWhenEmpty"> & {
     normalize?(block: T): T;
     expresses?(block: T): boolean;
   } = {},

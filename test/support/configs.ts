@@ -2,7 +2,8 @@
 import fc from "fast-check";
 import { SERVICE_SCHEMA } from "../../src/resources/service/schema.ts";
 import type { Block } from "../../src/terraform/schema.ts";
-import type { Config } from "./core.ts";
+import { UNKNOWN } from "../../src/terraform/value.ts";
+import type { Config, PlanOptions } from "./core.ts";
 import { ecsArn, lambdaArn, roleArn, targetGroupArn } from "./ecs.ts";
 
 type Kind = "fargate" | "ec2" | "daemon" | "codedeploy" | "external";
@@ -316,4 +317,14 @@ export function withSetsReversed(config: Config, schema: Block = SERVICE_SCHEMA.
     return [name, isSet ? items.toReversed() : items];
   });
   return Object.fromEntries(entries);
+}
+
+/** Options for a plan that does not know the value at `path` until the apply. */
+export function unknownAt(...path: (string | number)[]): PlanOptions {
+  const hide = (value, [step, ...rest]: typeof path) => {
+    if (step === undefined) return UNKNOWN;
+    const inner = hide(value[step], rest);
+    return Array.isArray(value) ? value.with(Number(step), inner) : { ...value, [step]: inner };
+  };
+  return { obscure: (config) => hide(config, path) };
 }

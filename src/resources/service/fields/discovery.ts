@@ -60,7 +60,7 @@ export const vpcLattice: Field<Ecs.VpcLatticeConfiguration[]> = {
       port_name: ["portName", required(string())],
       role_arn: ["roleArn", required(arn())],
     },
-    { key: ["port_name", "target_group_arn"] },
+    { key: ["target_group_arn", "port_name"], fallbackKey: "port_name" },
   ),
   route: ECS_ONLY,
   effect: "restart",

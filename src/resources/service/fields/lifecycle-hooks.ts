@@ -40,10 +40,11 @@ export const hooks = block<Ecs.DeploymentLifecycleHook>(
       required(stringSet({ item: enumOf(HOOK_STAGES), asList: true, min: 1 })),
     ],
     hook_details: ["hookDetails", string({ json: true })],
-    timeout_configuration: ["timeoutConfiguration", computed(hookTimeout)],
+    timeout_configuration: ["timeoutConfiguration", computed(hookTimeout, { belongsTo: ["target_type"] })],
   },
   {
     key: ["hook_target_arn", "lifecycle_stages"],
+    fallbackKey: "lifecycle_stages",
     expresses: ({ targetType = "AWS_LAMBDA" }) => HOOK_TYPES.includes(targetType),
   },
 );

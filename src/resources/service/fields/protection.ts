@@ -3,11 +3,17 @@ import { isSet } from "../../../framework/convert.ts";
 import { block, bool, computed, enumOf, number, required, stringSet } from "../../../framework/shape.ts";
 import { type Diagnostic, error } from "../../../terraform/diagnostic.ts";
 import { blocksOf, numberOf, type Value, type ValueObject } from "../../../terraform/value.ts";
+import { controllerOf } from "../spec.ts";
 import { ECS_ONLY, type Field, type RequestPart, type Rule } from "./field.ts";
 
 // What fails a deployment of the ECS controller, and can roll it back.
 
 const isOn = (guard: { readonly enable?: boolean } | undefined): boolean => guard?.enable === true;
+
+/** ECS answers `rollback: false` for a guard that is off, whatever it was sent. */
+function withoutIdleRollback<T extends Ecs.DeploymentCircuitBreaker>(guard: T): T {
+  return isOn(guard) ? guard : { ...guard, rollback: undefined };
+}
 
 const THRESHOLD: Ecs.ThresholdConfiguration = { type: "BOUNDED_PERCENT", value: 50 };
 
@@ -52,12 +58,16 @@ const untypedThreshold: Rule = ({ values }) => percentErrors(values, (type) => !
 
 export const circuitBreaker: Field<Ecs.DeploymentCircuitBreaker> = {
   doc: "Fails a deployment whose tasks keep stopping, and can roll it back.",
-  shape: block<Ecs.DeploymentCircuitBreaker>("one", {
-    enable: ["enable", required(bool())],
-    rollback: ["rollback", required(bool())],
-    reset_on_healthy_task: ["resetOnHealthyTask", computed(bool({ default: true }))],
-    threshold_configuration: ["thresholdConfiguration", computed(threshold)],
-  }),
+  shape: block<Ecs.DeploymentCircuitBreaker>(
+    "one",
+    {
+      enable: ["enable", required(bool())],
+      rollback: ["rollback", required(bool())],
+      reset_on_healthy_task: ["resetOnHealthyTask", computed(bool({ default: true }))],
+      threshold_configuration: ["thresholdConfiguration", computed(threshold)],
+    },
+    { normalize: withoutIdleRollback },
+  ),
   route: ECS_ONLY,
   omitted: "keep-unless-ours",
   read: ({ service }) =>
@@ -70,13 +80,29 @@ export const circuitBreaker: Field<Ecs.DeploymentCircuitBreaker> = {
   validate: { always: [breakerThreshold], create: [untypedThreshold] },
 };
 
+/** An update may switch alarms off under any controller. A block with no names is never sent. */
+const alarmsInCreate: Rule = ({ spec }) => [
+  controllerOf(spec) !== "ECS" &&
+    !isOn(spec.alarms) &&
+    Boolean(spec.alarms?.alarmNames?.length) &&
+    error(
+      "alarms needs the ECS controller",
+      `ECS refuses to create a ${controllerOf(spec)} service with alarms, even with enable = false. Remove the block.`,
+      ["alarms"],
+    ),
+];
+
 export const alarms: Field<Ecs.DeploymentAlarms> = {
   doc: "CloudWatch alarms that fail a deployment, and can roll it back.",
-  shape: block<Ecs.DeploymentAlarms>("one", {
-    alarm_names: ["alarmNames", required(stringSet())],
-    enable: ["enable", required(bool())],
-    rollback: ["rollback", required(bool())],
-  }),
+  shape: block<Ecs.DeploymentAlarms>(
+    "one",
+    {
+      alarm_names: ["alarmNames", required(stringSet())],
+      enable: ["enable", required(bool())],
+      rollback: ["rollback", required(bool())],
+    },
+    { normalize: withoutIdleRollback },
+  ),
   route: ECS_ONLY,
   omitted: "keep-unless-ours",
   read: ({ service }) => service.deploymentConfiguration?.alarms,
@@ -85,6 +111,7 @@ export const alarms: Field<Ecs.DeploymentAlarms> = {
   }),
   isEnabled: isOn,
   isProtection: isOn,
+  validate: { create: [alarmsInCreate] },
   hashicorp: {
     // Where there was a single name, it sends that one again, which passes.
     refusal: ({ unknown, before, after }) =>

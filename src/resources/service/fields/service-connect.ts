@@ -82,7 +82,7 @@ const service = block<Ecs.ServiceConnectService>(
     timeout: ["timeout", computed(timeout, { isPresumedOurs: true })],
     tls: ["tls", tls],
   },
-  { key: ["port_name"] },
+  { key: ["port_name"], fallbackKey: "discovery_name" },
 );
 
 const LOG_DRIVERS = [

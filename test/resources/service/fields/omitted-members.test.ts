@@ -1,7 +1,7 @@
 // What a configuration leaves out of a block is ECS's, or whoever set it, until we set it ourselves.
 import assert from "node:assert/strict";
 import { UNKNOWN } from "../../../../src/terraform/value.ts";
-import { advancedConfiguration } from "../../../support/configs.ts";
+import { advancedConfiguration, unknownAt } from "../../../support/configs.ts";
 import { lambdaArn, roleArn } from "../../../support/ecs.ts";
 import { balancer, story, web } from "../../../support/world.ts";
 
@@ -287,13 +287,18 @@ story("a refresh fills in the derived names that a state lacks", async ({ core }
   );
 });
 
+const group = (name) => `arn:aws:vpc-lattice:us-east-1:123456789012:targetgroup/tg-${name}`;
+const lattice = (name, port_name, role = "a") => ({
+  port_name,
+  role_arn: roleArn(role),
+  target_group_arn: group(name),
+});
+
 story("a VPC Lattice setting that has no argument survives a change beside it", async ({ core, ecs }) => {
-  const group = (name) => `arn:aws:vpc-lattice:us-east-1:123456789012:targetgroup/tg-${name}`;
-  const latticed = (role) => ({
+  const latticed = (role, name = "blue", port = "http") => ({
     ...web,
-    vpc_lattice_configurations: [
-      { port_name: "http", role_arn: roleArn(role), target_group_arn: group("blue") },
-    ],
+    wait_for_steady_state: true,
+    vpc_lattice_configurations: [lattice(name, port, role)],
   });
   await core.apply(latticed("a"));
   const live = () => ecs.service().deployments[0].vpcLatticeConfigurations[0];
@@ -302,7 +307,66 @@ story("a VPC Lattice setting that has no argument survives a change beside it", 
   assert.equal((await core.plan(latticed("a"))).action, "none");
   await core.apply(latticed("b"));
   assert.deepEqual([live().roleArn, live().advancedConfiguration], [roleArn("b"), advancedConfiguration]);
+  await core.apply(latticed("b", "blue", "admin"));
+  assert.deepEqual([live().portName, live().advancedConfiguration], ["admin", advancedConfiguration]);
+  await core.apply(latticed("b", "red", "admin"));
+  assert.deepEqual(
+    [live().targetGroupArn, live().advancedConfiguration],
+    [group("red"), advancedConfiguration],
+  );
+  await core.apply(latticed("b", "other", "http"));
+  assert.equal(live().advancedConfiguration, undefined);
 });
+
+story("two VPC Lattice target groups that swap ports each keep their own settings", async ({ core, ecs }) => {
+  const live = () => ecs.service().deployments[0].vpcLatticeConfigurations;
+  await core.apply({ ...web, vpc_lattice_configurations: [lattice("a", "http"), lattice("b", "admin")] });
+  const advanced = ({ targetGroupArn }) => ({ alternateTargetGroupArn: `${targetGroupArn}-green` });
+  ecs.update({
+    vpcLatticeConfigurations: live().map((each) => ({ ...each, advancedConfiguration: advanced(each) })),
+  });
+  await core.apply({ ...web, vpc_lattice_configurations: [lattice("a", "admin"), lattice("b", "http")] });
+  assert.deepEqual(
+    live().map((each) => each.advancedConfiguration),
+    live().map(advanced),
+  );
+});
+
+story(
+  "a Service Connect endpoint that moves to another port keeps what was set by hand",
+  async ({ core, ecs }) => {
+    await core.apply(meshed({ discovery_name: "api" }));
+    const timeout = { idleTimeoutSeconds: 900 };
+    ecs.update({
+      serviceConnectConfiguration: { ...connect(ecs), services: [{ ...connect(ecs).services[0], timeout }] },
+    });
+    await core.apply(meshed({ discovery_name: "api", port_name: "admin" }));
+    assert.deepEqual(connect(ecs).services[0].timeout, timeout);
+
+    await core.apply(
+      meshed({ discovery_name: "api" }),
+      unknownAt("service_connect_configuration", 0, "service", 0, "discovery_name"),
+    );
+    assert.deepEqual(connect(ecs).services[0].timeout, timeout);
+    await core.apply(meshed({ discovery_name: "other", port_name: "admin" }));
+    assert.equal(connect(ecs).services[0].timeout, undefined);
+  },
+);
+
+story(
+  "a hook's timeout that was set by hand follows it to a new function, but not to a pause",
+  async ({ core, ecs }) => {
+    const timeoutAfter = async (members) => {
+      await core.apply(shifting({ lifecycle_hook: [{ ...hook, ...members }] }));
+      return rollout(ecs).lifecycleHooks[0].timeoutConfiguration;
+    };
+    await timeoutAfter({});
+    ecs.update({ deploymentConfiguration: { lifecycleHooks: [{ ...liveHook, timeoutConfiguration }] } });
+    assert.deepEqual(await timeoutAfter({ hook_target_arn: lambdaArn("check:2") }), timeoutConfiguration);
+    const paused = await timeoutAfter({ target_type: "PAUSE", hook_target_arn: null, role_arn: null });
+    assert.equal(paused.action, "ROLLBACK");
+  },
+);
 
 story(
   "an S3 Files volume of the task definition is no diff, and is never sent",

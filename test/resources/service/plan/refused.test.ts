@@ -34,6 +34,9 @@ const early = (members: object = {}) => ({
 const breaker = (members: object = {}) => ({
   deployment_circuit_breaker: [{ enable: true, rollback: true, ...members }],
 });
+const idleAlarms = (...alarm_names: string[]) => ({
+  alarms: [{ alarm_names, enable: false, rollback: true }],
+});
 const threshold = (members: object) => ({ ...web, ...breaker({ threshold_configuration: [members] }) });
 const connect = (service: object[], namespace = "mesh") => ({
   ...web,
@@ -240,6 +243,16 @@ const REFUSED: Record<string, [Config, RegExp, RegExp]> = {
     /itself/,
     /reserved/,
   ],
+  "alarms that are off under CODE_DEPLOY": [
+    { ...blueGreen, ...idleAlarms("5xx") },
+    /^alarms: .*even with enable = false/,
+    /^Alarm based/,
+  ],
+  "alarms that are off under EXTERNAL": [
+    { ...external, ...idleAlarms("5xx") },
+    /^alarms: .*even with enable = false/,
+    /^Alarm based/,
+  ],
 };
 
 for (const [name, [config, planned, simulated]] of Object.entries(REFUSED)) {
@@ -285,6 +298,7 @@ const ACCEPTED: Record<string, Config> = {
     ...blueGreen,
     deployment_configuration: [early({ enable: false })],
   },
+  "alarms with no names, switched off under CODE_DEPLOY": { ...blueGreen, ...idleAlarms() },
   "one DNS name on two ports": connect([
     { ...alias("my_api.local"), ingress_port_override: 0 },
     { discovery_name: "Second", ...alias("my_api.local", 81), ingress_port_override: 1025 },
@@ -358,6 +372,17 @@ story("early success is switched off on the way to another controller", async ({
   await core.apply(blueGreen);
   assert.equal(ecs.service().deploymentConfiguration.earlySuccessCriteria.enable, false);
 });
+
+story(
+  "alarms are switched off on the way to CODE_DEPLOY, and then stop a replacement",
+  async ({ core, ecs }) => {
+    const alarms = [{ alarm_names: ["5xx"], enable: true, rollback: true }];
+    await core.apply({ ...web, alarms, load_balancer: [balancer], wait_for_steady_state: true });
+    await core.apply({ ...blueGreen, ...idleAlarms("5xx") });
+    assert.match(await core.fails({ ...blueGreen, ...idleAlarms("5xx") }, { replace: true }), /^alarms: /);
+    assert.equal(ecs.service().status, "ACTIVE");
+  },
+);
 
 // Only the API reference rules these out, so the simulator takes them.
 for (const [config, message] of [

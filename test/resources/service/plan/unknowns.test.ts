@@ -4,7 +4,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { SERVICE_SCHEMA } from "../../../../src/resources/service/schema.ts";
 import { isWhollyKnown, UNKNOWN } from "../../../../src/terraform/value.ts";
-import { anyChange } from "../../../support/configs.ts";
+import { anyChange, unknownAt } from "../../../support/configs.ts";
 import { valuesOf } from "../../../support/core.ts";
 import { lambdaArn, roleArn } from "../../../support/ecs.ts";
 import { blueGreen, inWorld, onEc2, story, web } from "../../../support/world.ts";
@@ -154,4 +154,56 @@ story("an unknown controller replaces nothing that the ECS controller could chan
   await core.apply(blueGreen);
   const bridged = { ...onEc2, launch_type: null, deployment_controller: [{ type: "ECS" }] };
   assert.equal((await core.plan(bridged, hiding({ deployment_controller: UNKNOWN }))).action, "update");
+});
+
+const logged = (options) => ({
+  service_connect_configuration: [
+    { enabled: true, namespace: "mesh", log_configuration: [{ log_driver: "awslogs", options }] },
+  ],
+});
+const volume = (tags) => ({
+  role_arn: roleArn("ebs"),
+  size_in_gb: 10,
+  tag_specifications: [{ resource_type: "volume", tags }],
+});
+const MAPS = [
+  [(tags) => ({ tags }), ["tags"]],
+  [(triggers) => ({ triggers }), ["triggers"]],
+  [logged, ["service_connect_configuration", 0, "log_configuration", 0, "options"]],
+  [
+    (tags) => ({ volume_configuration: [{ name: "data", managed_ebs_volume: [volume(tags)] }] }),
+    ["volume_configuration", 0, "managed_ebs_volume", 0, "tag_specifications", 0, "tags"],
+  ],
+] as const;
+
+for (const [holding, path] of MAPS) {
+  story(`an unknown element of a map in ${path[0]} may turn out null`, async ({ core }) => {
+    const config = (map) => ({ ...web, ...holding(map) });
+    const resolve = (map) => core.apply(config(map), unknownAt(...path, "a"));
+    await resolve({ a: null, b: "1" });
+    await resolve({ a: null, b: "1" });
+    await resolve({ a: null, b: "2", c: null });
+    await resolve({ a: "1", b: "2" });
+    await resolve({ a: null, b: "2" });
+    await core.apply(config({ b: "3" }));
+    await resolve({ a: null, b: "3" });
+  });
+}
+
+story("an unknown element of a set may turn out empty, or beside an empty one", async ({ core }) => {
+  const config = (...security_groups) => ({
+    ...web,
+    network_configuration: [{ subnets: ["subnet-a"], security_groups }],
+  });
+  const resolve = (last, ...others) =>
+    core.apply(
+      config(...others, last),
+      unknownAt("network_configuration", 0, "security_groups", others.length),
+    );
+  await core.apply(config());
+  await resolve("");
+  await resolve("sg-1");
+  await resolve("sg-1", "");
+  await resolve("sg-2", "");
+  await resolve("sg-2");
 });
