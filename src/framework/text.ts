@@ -14,6 +14,10 @@ export function lines(items: readonly string[]): string {
   return [...items.slice(0, MAX_LINES), ...(more > 0 ? [`… and ${more} more.`] : [])].join("\n");
 }
 
+export function bulleted(items: readonly string[]): string {
+  return lines(items.map((item) => `- ${item}`));
+}
+
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

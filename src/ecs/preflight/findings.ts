@@ -15,6 +15,7 @@ export function findingsOf(uses: readonly MissingUse[]): Missing[] {
     const who =
       containers.length > 1 ? `Containers ${listed(containers)} need` : `Container ${containers[0]} needs`;
     return {
+      kind: alike[0]?.kind,
       problem,
       advice: `${who} it${purposes.length > 0 ? ` for ${listed(purposes)}` : ""}. ${advice}`,
     };

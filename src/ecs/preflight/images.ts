@@ -59,8 +59,11 @@ export function imageNeed(reference: string, platform: Platform | undefined, hom
   const image = { reference, region, repository: { registryId, repositoryName }, id };
   return {
     key: JSON.stringify(["image", reference, platform]),
-    check: async (inquiry) =>
-      (await isOtherAccount(registryId, home, inquiry)) ? undefined : check(inquiry, image, platform),
+    async check(inquiry) {
+      if (await isOtherAccount(registryId, home, inquiry)) return undefined;
+      const verdict = await check(inquiry, image, platform);
+      return typeof verdict === "object" ? { ...verdict, kind: "image" } : verdict;
+    },
   };
 }
 

@@ -1,16 +1,15 @@
 import type { LoadBalancer, PortMapping } from "@aws-sdk/client-ecs";
 import { quoted, suggestion } from "../../framework/text.ts";
-import { shortName } from "../names.ts";
-import type { Revision } from "../revisions.ts";
+import type { Definition } from "../definition/definition.ts";
 import type { Missing } from "./need.ts";
 
 /** The containers and ports that load balancers name and the revision lacks. A target group's own port may be any. */
 export function missingTargets(
-  { arn, description }: Revision,
+  revision: string,
+  { containerDefinitions: containers = [] }: Definition,
   balancers: readonly LoadBalancer[] = [],
 ): Missing[] {
-  const containers = description.containerDefinitions ?? [];
-  const subject = `Task definition ${shortName(arn)}`;
+  const subject = `Task definition ${revision}`;
   const missing = balancers.flatMap(({ containerName: name, containerPort: port }) => {
     if (!name) return [];
     const container = containers.find((each) => each.name === name);
@@ -32,7 +31,10 @@ export function missingTargets(
     };
   });
   // Several target groups may share a port.
-  return [...new Map(missing.map((each) => [each.problem, each])).values()];
+  return [...new Map(missing.map((each) => [each.problem, each])).values()].map((each) => ({
+    ...each,
+    kind: "port",
+  }));
 }
 
 function maps({ containerPort, containerPortRange }: PortMapping, port: number): boolean {

@@ -6,6 +6,7 @@ import type { Session } from "../session.ts";
 import { findingsOf, type MissingUse } from "./findings.ts";
 import { type Batches, Inquiry } from "./inquiry.ts";
 import type { Missing, Need, Verdict } from "./need.ts";
+import type { Stops } from "./policy.ts";
 import type { Use } from "./uses.ts";
 
 /** How long a whole plan, or one release, waits for its checks. */
@@ -64,9 +65,9 @@ class Preflight {
   }
 
   /** Where a finding stops the release, it has to outlast a second look. */
-  async checkRelease(uses: readonly Use[], stop: AbortSignal): Promise<Missing[]> {
+  async checkRelease(uses: readonly Use[], stops: Stops, stop: AbortSignal): Promise<Missing[]> {
     const missing = missingOf(uses, await this.#checkAfresh(uses, stop));
-    if (missing.length === 0 || this.session.preflight !== "error") return findingsOf(missing);
+    if (!missing.some(stops)) return findingsOf(missing);
     await this.session.clock.sleep(SETTLE_MS, stop);
     const verdicts = await this.#checkAfresh(missing, stop);
     return findingsOf(missing.filter((_, index) => verdicts[index] !== "found"));

@@ -17,10 +17,10 @@ import {
   stringOf,
   type ValueObject,
 } from "../../terraform/value.ts";
-import type { PlanRule, Rule } from "./fields/field.ts";
+import type { Rule } from "./fields/field.ts";
 import { specOf } from "./fields/specs.ts";
-import type { LookupRequest, Lookups } from "./lookups.ts";
-import { type DesiredState, subject } from "./plan/stages.ts";
+import type { LookupRequest } from "./lookups.ts";
+import type { DesiredState } from "./plan/stages.ts";
 import { controllerOf, type Spec } from "./spec.ts";
 
 /** One block. */
@@ -120,33 +120,21 @@ export function revisionToCheck(
     : {};
 }
 
-/** A provider cannot see what is sensitive, so this never quotes a command. */
-export function announceSteps(
-  config: ValueObject,
-  spec: Spec,
-  { definitions }: Lookups,
-  proviso = "",
-): Findings {
-  if (!isSet(config.before_release)) return [];
-  const count = isList(config.before_release) ? config.before_release.length : undefined;
-  const tasks = count ? counted(count, "one-off task") : "its one-off tasks";
-  const detail = `The apply first runs ${tasks} on the revision that it releases, and releases only after exit code 0.${proviso}`;
-  return [
-    warning(`${spec.name ? subject(spec) : "The new service"} will run before_release`, detail),
-    // The same apply may give a bare family a revision that has the container.
-    ...wrongContainers(
-      config,
-      definitions?.template,
-      isBareFamily(stringOf(config.task_definition)) ? warning : error,
-    ),
-  ];
+/** For a plan's notice. A provider cannot see what is sensitive, so this never quotes a command. */
+export function describeSteps({ before_release: blocks }: ValueObject): string {
+  if (!isSet(blocks)) return "";
+  const tasks = isList(blocks) ? counted(blocks.length, "one-off task") : "its one-off tasks";
+  return `The apply will run before_release first: ${tasks} on the revision that it releases. It releases only after exit code 0.`;
 }
 
-function wrongContainers(
+/** Such a block fails the next release, so it is an error if this plan is certain to run it on `revision`. */
+export function wrongContainers(
   config: ValueObject,
   revision: Definition | undefined,
-  report: typeof error,
+  releases: boolean,
 ): Findings {
+  // The same apply may give a bare family a revision that has the container.
+  const report = releases && !isBareFamily(stringOf(config.task_definition)) ? error : warning;
   return blocksOf(config.before_release).map((block, index) => {
     const problem =
       revision && isWhollyKnown(block.container) && containerOf(stepOf(block), revision).problem;
@@ -155,13 +143,3 @@ function wrongContainers(
     );
   });
 }
-
-export const beforeReleaseInUpdate: PlanRule = ({ config, before, fields, unknown, redeploy, lookups }) => {
-  const isOpen = unknown.includes("task_definition");
-  const known = isOpen ? {} : lookups;
-  if (!redeploy && !fields.includes("task_definition"))
-    return wrongContainers(config, known.definitions?.template, warning);
-  const proviso =
-    isOpen && !redeploy ? " If the revision turns out to be the one that runs, none is run." : "";
-  return announceSteps(config, before, known, proviso);
-};

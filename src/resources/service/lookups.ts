@@ -12,6 +12,32 @@ export interface Revisions<T> {
   readonly running?: T;
   /** What ran before the unfinished deployment. */
   readonly replaced?: T;
+  /** The template as the last apply had it. */
+  readonly applied?: T;
+}
+
+export interface RevisionsRequest extends Revisions<string> {
+  /** The plan depends on them, and fails if they cannot be read. */
+  readonly isRequired?: boolean;
+}
+
+/** While the template's ARN is unknown, `template` is what its task definition has planned, if that can be told. */
+export interface Definitions extends Revisions<Definition> {
+  /** The arguments of that task definition which wait for the apply. `template` has their running values. */
+  readonly unknownArguments?: readonly string[];
+}
+
+/** The service that a new one takes the place of. It may have been deleted already. */
+export interface Predecessor {
+  readonly arn: string;
+  readonly name: string;
+  readonly revision: string;
+  readonly isActive: boolean;
+  /** As they were before its deletion, where this apply has seen that. */
+  readonly desiredCount: number;
+  readonly runningCount: number;
+  /** False if it never started, and its revision came from the configuration. A correction of that must get through. */
+  readonly hasPipelineValues: boolean;
 }
 
 /** The lookups that a comparison needs. Most need none. */
@@ -19,8 +45,7 @@ export interface LookupRequest {
   readonly family?: string;
   readonly targetGroups?: boolean;
   readonly clusterDefault?: boolean;
-  /** With `running`, the plan depends on the template and on that one, and fails if either cannot be read. */
-  readonly revisions?: Revisions<string>;
+  readonly revisions?: RevisionsRequest;
 }
 
 /** What a comparison needs beyond two specs. It is looked up or stored beforehand, so that planning does no I/O. */
@@ -31,7 +56,8 @@ export interface Lookups
   /** The names of the target groups between which CodeDeploy swaps this service. */
   readonly targetGroups?: readonly string[] | Unavailable;
   readonly clusterDefault?: readonly CapacityProviderStrategyItem[] | Unavailable;
-  readonly definitions?: Revisions<Definition>;
+  readonly definitions?: Definitions;
+  readonly predecessor?: Predecessor | Unavailable;
 }
 
 /** For a comparison that may not call AWS. */

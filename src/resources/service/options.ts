@@ -1,5 +1,5 @@
 import type { Arguments } from "../../framework/arguments.ts";
-import { fromApi } from "../../framework/convert.ts";
+import { fromApi, isSet } from "../../framework/convert.ts";
 import { plannedValue } from "../../framework/planned-value.ts";
 import { bool, map, string, stringSet } from "../../framework/shape.ts";
 import { TIMEOUTS_BLOCK } from "../../framework/timeouts.ts";
@@ -15,7 +15,7 @@ export const OPTIONS = {
     }),
   },
   managed_externally: {
-    doc: "What is set on create and then belongs to someone else: arguments and blocks, such as an autoscaler's `desired_count`, and [values in a container](pipelines.md), such as a pipeline's `containers.app.image`.",
+    doc: "What is set on the first create and then belongs to someone else: arguments and blocks, such as an autoscaler's `desired_count`, and [values in a container](pipelines.md), such as a pipeline's `containers.app.image`.",
     shape: stringSet(),
   },
   prevent_replacement: {
@@ -23,7 +23,7 @@ export const OPTIONS = {
     shape: bool(),
   },
   wait_for_steady_state: {
-    doc: "Follows the deployment to its end, and fails the apply if it fails.",
+    doc: "Follows the deployment to its end, and fails the apply if it fails. A service with `before_release` waits unless this is written as `false`.",
     shape: bool(),
   },
   sigint_rollback: {
@@ -92,6 +92,11 @@ export const OPTION_BLOCKS: Readonly<Record<string, NestedBlock>> = {
   },
   timeouts: TIMEOUTS_BLOCK,
 };
+
+/** This follows from the configuration alone. State keeps `false`, so that it is no diff. */
+export function waitsByDefault(config: ValueObject): boolean {
+  return config.wait_for_steady_state === null && isSet(config.before_release);
+}
 
 export function plannedOptions(config: ValueObject, prior?: ValueObject): ValueObject {
   const options = Object.entries(OPTIONS).map(([name, { shape }]) => {

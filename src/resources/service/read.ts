@@ -7,6 +7,7 @@ import { warning } from "../../terraform/diagnostic.ts";
 import type { Diagnosed } from "../../terraform/provider.ts";
 import type { ValueObject } from "../../terraform/value.ts";
 import { addressOf, parseImportId } from "./address.ts";
+import { checkLastDeployment } from "./deploy/last-deployment.ts";
 import { findActive } from "./deploy/locate.ts";
 import { lookUp } from "./deploy/lookup-cache.ts";
 import { findUnfinished } from "./deploy/unfinished.ts";
@@ -70,9 +71,10 @@ export async function refresh(
     stored,
     session.managedExternally,
   );
+  const lastDeployment = await checkLastDeployment(session, refreshed, stored.lastDeployment);
   return {
     state: { ...observed.state, ...(pending && { deployment_status: pending.status }) },
-    privateState: { ...remembered, rollout: pending?.rollout, unrecorded },
+    privateState: { ...remembered, rollout: pending?.rollout, unrecorded, lastDeployment },
     diagnostics: observed.diagnostics,
   };
 }

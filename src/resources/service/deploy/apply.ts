@@ -4,6 +4,7 @@ import type { Session } from "../../../ecs/session.ts";
 import { defaultTagKeys } from "../../../ecs/tags.ts";
 import { isSet } from "../../../framework/convert.ts";
 import type { Result, Snapshot } from "../../../framework/resource.ts";
+import { quoted } from "../../../framework/text.ts";
 import { type Operation, timeoutMs } from "../../../framework/timeouts.ts";
 import { type Diagnostic, error, warning } from "../../../terraform/diagnostic.ts";
 import { stringOf, type ValueObject, withoutUnknowns } from "../../../terraform/value.ts";
@@ -12,14 +13,22 @@ import { beforeReleaseOf } from "../before-release.ts";
 import { releaseOptionsOf } from "../code-deploy.ts";
 import { liveSpec, normalizeSpec, specOf } from "../fields/specs.ts";
 import { storedLookups } from "../lookups.ts";
-import { containerPaths } from "../managed-externally.ts";
+import { containerPaths, managedFields } from "../managed-externally.ts";
+import { waitsByDefault } from "../options.ts";
 import { hasStrategy, isDaemon } from "../spec.ts";
 import { asPlanned, observeApply, withPendingWork } from "../state/outcome.ts";
-import { NOTHING_TO_DO, type PrivateState, type Rollout } from "../state/private-state.ts";
+import {
+  type Intent,
+  type LastDeployment,
+  NOTHING_TO_DO,
+  type PrivateState,
+  type Rollout,
+} from "../state/private-state.ts";
 import { conclude } from "./conclude.ts";
-import { createService } from "./create.ts";
+import { type CreateJob, createService } from "./create.ts";
 import { deleteService } from "./delete.ts";
 import { type LookupCache, lookupCacheOf } from "./lookup-cache.ts";
+import { describeDeleted, successorOf } from "./predecessor.ts";
 import { Run } from "./run.ts";
 import { updateService } from "./update.ts";
 
@@ -39,6 +48,7 @@ async function perform(
   session: Session,
   operation: Operation,
   values: ValueObject,
+  waits: boolean,
   work: (run: Run, lookupCache: LookupCache) => Promise<void>,
 ): Promise<{ run: Run; failure?: OperationError }> {
   const address = addressOf(values);
@@ -49,7 +59,7 @@ async function perform(
     return { run };
   } catch (thrown) {
     const rollsBackOnInterrupt = operation === "update" && values.sigint_rollback === true;
-    const context = { operation, waits: waits(values, operation), rollsBackOnInterrupt };
+    const context = { operation, waits, rollsBackOnInterrupt };
     const failure = await conclude(run, thrown, context);
     return { run, failure: withNotes(failure, run) };
   } finally {
@@ -65,24 +75,54 @@ function withNotes(failure: OperationError, { preparations, warnings }: Run): Op
   return new OperationError(failure.summary, paragraphs, failure);
 }
 
-/** Under name_prefix core destroys the old service after the create, so the new one has to work first. */
-function waits(values: ValueObject, operation: Operation): boolean {
-  return values.wait_for_steady_state === true || (operation === "create" && isSet(values.name_prefix));
+function waits(planned: ValueObject, config: ValueObject): boolean {
+  return planned.wait_for_steady_state === true || waitsByDefault(config);
 }
 
 export async function applyCreate(
   session: Session,
   { state: plan, privateState: { intent = NOTHING_TO_DO } }: Snapshot<PrivateState>,
+  config: ValueObject,
 ): Promise<Applied> {
   const name = stringOf(plan.name) ?? `${stringOf(plan.name_prefix)}${randomBytes(6).toString("hex")}`;
   const planned = { ...plan, name };
-  const spec = specOf(planned);
-  const wait = waits(plan, "create");
-  const { run, failure } = await perform(session, "create", planned, (run) =>
-    createService(run, spec, wait, beforeReleaseOf(planned)),
-  );
-  const { service, rollout } = run;
   const isPrefixed = isSet(plan.name_prefix);
+  // Under name_prefix core destroys the old service after the create, so the new one has to work first.
+  const wait = waits(plan, config) || isPrefixed;
+  const job: CreateJob = {
+    spec: specOf(planned),
+    wait,
+    beforeRelease: beforeReleaseOf(planned),
+    successor: successorOf(session, planned),
+    keepsCount:
+      config.desired_count === null ||
+      managedFields(plan, session.managedExternally).includes("desired_count"),
+  };
+  const { run, failure } = await perform(session, "create", planned, wait, (run) => createService(run, job));
+  const result = createdState(
+    session,
+    run,
+    planned,
+    intent,
+    wait,
+    failure?.followedBy(describeDeleted(run.aws, job.successor)),
+  );
+  const notes = run.notes.map((note) =>
+    warning(`Service ${quoted(name)} does not have what its pipeline had released`, note),
+  );
+  return { ...result, diagnostics: [...result.diagnostics, ...notes] };
+}
+
+function createdState(
+  session: Session,
+  run: Run,
+  planned: ValueObject,
+  intent: Intent,
+  wait: boolean,
+  failure: OperationError | undefined,
+): Applied {
+  const { service, rollout } = run;
+  const isPrefixed = isSet(planned.name_prefix);
   if (failure && !service && run.writes.unknown && isPrefixed) {
     // No later apply could guess this name, and a service that has it is ours. If there is none, a refresh drops it.
     const note = "State holds that name as tainted, so the next apply replaces the service if it exists.";
@@ -91,10 +131,10 @@ export async function applyCreate(
   if (!service || run.isDeleted) return applied(null, {}, failure && asError(failure));
 
   const createdWith = hasStrategy(liveSpec(service)) ? "STRATEGY" : undefined;
-  const { configured, configuredMembers } = intent;
+  const { configured, configuredMembers, template } = intent;
   const fresh: Snapshot<PrivateState> = {
     state: {},
-    privateState: { configured, configuredMembers, rollout, createdWith },
+    privateState: { configured, configuredMembers, template, rollout, createdWith },
   };
   const { state, privateState } = observeApply(fresh, planned, service, session.tags);
   if (!failure) return applied(asPlanned(planned, state), privateState);
@@ -112,12 +152,14 @@ export async function applyUpdate(
   session: Session,
   { state: planned, privateState: stored }: Snapshot<PrivateState>,
   prior: ValueObject,
+  config: ValueObject,
 ): Promise<Applied> {
   const { intent = NOTHING_TO_DO, ...privateState } = stored;
   const { fields, redeploy, resume, configured } = intent;
   const done: PrivateState = {
     configured,
     configuredMembers: intent.configuredMembers,
+    template: intent.template,
     defaultTags: defaultTagKeys(session.tags),
     imported: undefined,
     rollout: undefined,
@@ -130,19 +172,25 @@ export async function applyUpdate(
   const job = {
     change: { before: specOf(prior), after, fields, redeploy },
     lookups: storedLookups(privateState),
-    wait: waits(planned, "update"),
+    wait: waits(planned, config),
+    template: intent.template,
+    lastDeploymentId: privateState.lastDeployment?.rollout.id,
     resumes: resume ? (privateState.rollout ?? privateState.unrecorded?.deployment ?? STEADY) : undefined,
     codeDeploy: releaseOptionsOf(planned),
     containerPaths: containerPaths(planned, session.managedExternally),
     beforeRelease: beforeReleaseOf(planned),
   };
-  const { run, failure } = await perform(session, "update", planned, (run, lookupCache) =>
+  const { run, failure } = await perform(session, "update", planned, job.wait, (run, lookupCache) =>
     updateService(run, { ...job, lookupCache }),
   );
   const { service, rollout, redeployed } = run;
   if (!service) return applied(prior, privateState, failure && asError(failure));
 
-  const observed = observeApply({ state: prior, privateState }, planned, service, session.tags);
+  const isReleased = !failure && fields.includes("task_definition");
+  const last = isReleased ? undefined : privateState.lastDeployment;
+  const lastDeployment = lastDeploymentAfter(run, after.task_definition ?? "", last);
+  const before = { state: prior, privateState: { ...privateState, lastDeployment } };
+  const observed = observeApply(before, planned, service, session.tags);
   if (!failure) return applied(asPlanned(planned, observed.state), { ...observed.privateState, ...done });
 
   const hasFailed = failure.kind === "deployment failed" || failure.kind === "superseded";
@@ -151,12 +199,23 @@ export async function applyUpdate(
   return applied(pending.state, { ...pending.privateState, ...run.learned }, asError(failure));
 }
 
+/** A new deployment takes the place of the last one, and is remembered until it is seen to succeed. */
+function lastDeploymentAfter(
+  run: Run,
+  revision: string,
+  last: LastDeployment | undefined,
+): LastDeployment | undefined {
+  const rollout = run.rollout ?? run.unwaited;
+  const isOpen = rollout?.kind === "codedeploy" || (rollout?.kind === "ecs" && !rollout.unrecorded);
+  return isOpen && rollout.id !== last?.rollout.id ? { rollout, revision } : last;
+}
+
 export async function applyDelete(
   session: Session,
   { state: prior, privateState }: Snapshot<PrivateState>,
 ): Promise<Applied> {
   const job = { force: prior.force_delete === true, isDaemon: isDaemon(specOf(prior)) };
-  const { run, failure } = await perform(session, "delete", prior, (run) => deleteService(run, job));
+  const { run, failure } = await perform(session, "delete", prior, false, (run) => deleteService(run, job));
   if (!failure) return applied(null, {});
   const before: Snapshot<PrivateState> = { state: prior, privateState };
   const left = run.service ? observeApply(before, prior, run.service, session.tags) : before;

@@ -8,24 +8,41 @@ import { printable, quoted } from "../../../framework/text.ts";
 import type { Address } from "../address.ts";
 import type { BeforeRelease } from "../before-release.ts";
 import { primaryDeployment } from "../live.ts";
+import type { Predecessor } from "../lookups.ts";
 import { runsTaskDefinition } from "../rollout.ts";
 import { controllerOf, type Spec } from "../spec.ts";
 import { runBeforeRelease } from "./before-release/steps.ts";
 import { CREATE_DELAYS, NAME_IN_USE } from "./delays.ts";
 import { describeRunning } from "./evidence.ts";
 import { awaitRollout } from "./follow.ts";
+import { checkNotReleasedSince, inheritRevision } from "./inherit.ts";
 import { importId, serviceIn } from "./locate.ts";
+import { findPredecessor, type Successor } from "./predecessor.ts";
 import { preflightRelease } from "./preflight.ts";
 import { createRequest } from "./requests.ts";
 import type { Run } from "./run.ts";
 
-export async function createService(
-  run: Run,
-  planned: Spec,
-  wait: boolean,
-  beforeRelease: BeforeRelease,
-): Promise<void> {
-  const spec = await prepareRelease(run, planned, beforeRelease);
+export interface CreateJob {
+  readonly spec: Spec;
+  readonly wait: boolean;
+  readonly beforeRelease: BeforeRelease;
+  readonly successor: Successor;
+  /** The configuration leaves the count to someone else, such as an autoscaler. */
+  readonly keepsCount: boolean;
+}
+
+export async function createService(run: Run, job: CreateJob): Promise<void> {
+  const { wait } = job;
+  await checkNameIsFree(run);
+  const predecessor = await predecessorOf(run, job);
+  const count = job.keepsCount && predecessor?.desiredCount;
+  const source = job.successor.part && predecessor;
+  const spec = await prepareRelease(
+    run,
+    job,
+    count ? { ...job.spec, desired_count: count } : job.spec,
+    source,
+  );
   // One token for every attempt makes a repeated request succeed without a second service.
   const request = createRequest(spec, randomUUID());
   const create: Write<Service> = {
@@ -46,17 +63,34 @@ export async function createService(
   await run.retryDuring(CREATE_DELAYS, () => run.write(create));
   await run.read();
   if (wait) await awaitRollout(run);
+  if (source) await checkNotReleasedSince(run, source);
 }
 
-/** What comes before the service: preflight and `before_release`. Gives the service to create. */
-async function prepareRelease(run: Run, spec: Spec, beforeRelease: BeforeRelease): Promise<Spec> {
-  await checkNameIsFree(run);
-  if (!spec.task_definition) return spec;
-  await preflightRelease(run, spec.task_definition, spec);
-  if (beforeRelease.steps.length === 0) return spec;
+/** A pipeline's image must not be lost to a failed read. A count may be, as an autoscaler sets it again. */
+async function predecessorOf(
+  run: Run,
+  { successor, keepsCount }: CreateJob,
+): Promise<Predecessor | undefined> {
+  if (successor.part) return findPredecessor(run.aws, successor, run.limits);
+  return keepsCount ? run.optional((limits) => findPredecessor(run.aws, successor, limits)) : undefined;
+}
+
+/** What comes before the service: its revision, preflight and `before_release`. Gives the service to create. */
+async function prepareRelease(
+  run: Run,
+  { beforeRelease, successor: { part } }: CreateJob,
+  spec: Spec,
+  source: Predecessor | undefined,
+): Promise<Spec> {
+  const { task_definition: template } = spec;
+  if (!template) return spec;
+  const reference = source && part ? await inheritRevision(run, source, template, part) : template;
+  await preflightRelease(run, reference, spec);
+  if (beforeRelease.steps.length === 0) return { ...spec, task_definition: reference };
   // A bare family may gain a revision while the tasks run, and the name a holder.
-  const revision = await runBeforeRelease(run, beforeRelease, spec.task_definition, spec);
+  const revision = await runBeforeRelease(run, beforeRelease, reference, spec);
   await checkNameIsFree(run);
+  if (source) await checkNotReleasedSince(run, source);
   return { ...spec, task_definition: revision };
 }
 

@@ -3,6 +3,7 @@ import { isRefusal } from "../../../aws/writes.ts";
 import { counted } from "../../../framework/text.ts";
 import { DELETE_DELAYS } from "./delays.ts";
 import { serviceIn } from "./locate.ts";
+import { rememberDeleted } from "./predecessor.ts";
 import { isSameService, type Run } from "./run.ts";
 
 const ALREADY_GOING = /^(ServiceNotFound|ServiceNotActive|ClusterNotFound)Exception/;
@@ -14,7 +15,8 @@ export interface DeleteJob {
 
 export async function deleteService(run: Run, { force, isDaemon }: DeleteJob): Promise<void> {
   // This read only makes sure of the account. It may be stale, so the writes go out whatever it says.
-  run.service = await run.describeActive();
+  const before = await run.describeActive();
+  run.service = before;
   try {
     await run.retryDuring(DELETE_DELAYS, async () => {
       if (!force && !isDaemon) await scaleToZero(run);
@@ -27,7 +29,11 @@ export async function deleteService(run: Run, { force, isDaemon }: DeleteJob): P
     const service = await run.describe();
     // A new service that someone has made under the same name is not ours to wait for.
     const isAnother = run.service?.createdAt && !isSameService(service, run.service);
-    if (!service || service.status === "INACTIVE" || isAnother) return;
+    if (!service || service.status === "INACTIVE" || isAnother) {
+      const last = isAnother ? run.service : (service ?? run.service);
+      if (last) rememberDeleted(run.aws, before ?? last, last);
+      return;
+    }
     run.progress.status(`draining, ${counted(service.runningCount ?? 0, "task")} still running`);
   }
 }

@@ -5,15 +5,18 @@ import {
   withRunningValues,
 } from "../../../ecs/definition/container-paths.ts";
 import { definitionOf } from "../../../ecs/definition/definition.ts";
-import { isSameDefinition } from "../../../ecs/definition/normalize.ts";
+import { describeChanges } from "../../../ecs/definition/differences.ts";
 import { familyOf, isBareFamily, shortName } from "../../../ecs/names.ts";
 import { type Revision, revisionsOf } from "../../../ecs/revisions.ts";
 import { withoutReservedTags } from "../../../ecs/tags.ts";
+import { bulleted } from "../../../framework/text.ts";
 import { liveSpec } from "../fields/specs.ts";
+import { usesCodeDeploy } from "../plan/change.ts";
 import type { Change } from "../plan/stages.ts";
 import { controllerOf } from "../spec.ts";
 import { requireRevision } from "./definitions.ts";
 import { describeRunning } from "./evidence.ts";
+import { findOrRegister, holds, isActive } from "./register.ts";
 import type { Run } from "./run.ts";
 
 /** How long a read that may be stale has to keep saying the same. */
@@ -21,6 +24,12 @@ const DOUBT_MS = 2000;
 
 /** Someone else has released since a request was made up. */
 export class Overtaken extends Error {}
+
+/** Whether the change names the running revision again, in a RunTask or an AppSpec. Both need it to be ACTIVE. */
+export function restatesRevision(change: Change): boolean {
+  const others = change.fields.filter((name) => name !== "task_definition");
+  return change.redeploy || usesCodeDeploy({ ...change, fields: others });
+}
 
 /** The revision that an update leaves the service on. Where a pipeline has a part in that, it follows what runs. */
 export class NextRevision {
@@ -38,6 +47,7 @@ export class NextRevision {
     private readonly run: Run,
     private readonly planned: Change,
     private readonly paths: readonly ContainerPath[],
+    private readonly hasSteps: boolean,
   ) {
     this.#base = planned.before.task_definition ?? "";
     this.#trusted = this.#base;
@@ -59,16 +69,20 @@ export class NextRevision {
 
   /** Whether UpdateService would undo someone else's release, or restart its tasks without `before_release`. */
   get needsGuard(): boolean {
-    return this.isMerged || (this.beforeRelease === "done" && !this.#isPlanned);
+    return this.isMerged || this.beforeRelease === "done";
   }
 
-  get #followsRunning(): boolean {
+  /** Whether it is the running revision, or is made from it. */
+  get followsRunning(): boolean {
     return this.isMerged || !this.#isPlanned;
   }
 
   /** Whether the last read shows a release that puts it out of date. */
   get isOvertaken(): boolean {
-    return this.#followsRunning && ![this.#base, this.reference].includes(this.#running);
+    const isExpected = [this.#base, this.reference].some(
+      (each) => shortName(each) === shortName(this.#running),
+    );
+    return (this.followsRunning || this.beforeRelease === "done") && !isExpected;
   }
 
   get isRunning(): boolean {
@@ -85,7 +99,7 @@ export class NextRevision {
 
   /** A stale read would bring back an old image. So one that shows another revision than before has to last. */
   async confirmRunning(): Promise<void> {
-    if (!this.#followsRunning) return;
+    if (!this.followsRunning && !this.hasSteps) return;
     // A bare family in state stands for whichever revision ran.
     if (isBareFamily(this.#trusted)) this.#trusted = this.#running;
     let changedAt = Number.NEGATIVE_INFINITY;
@@ -99,11 +113,10 @@ export class NextRevision {
 
   /** Finds the revision for the service as it runs now, and registers it if there is none. */
   async settle(): Promise<void> {
-    if (!this.#followsRunning) return;
     await this.confirmRunning();
     if (this.isMerged) this.reference = await this.#merged();
     else if (this.beforeRelease === "done" && this.isOvertaken) throw this.#releasedMeanwhile();
-    else this.reference = this.#running;
+    else if (this.followsRunning) this.reference = this.#running;
     this.#base = this.#running;
   }
 
@@ -121,59 +134,59 @@ export class NextRevision {
     const template = this.#template ?? (await requireRevision(run.aws, "template", written, run.limits));
     this.#template = template;
     const running = await requireRevision(run.aws, "running", this.#running, run.limits);
-    const wanted = withRunningValues(
+    const definition = withRunningValues(
       definitionOf(template.description),
       definitionOf(running.description),
       this.paths,
     );
-    const isWanted = ({ description }: Revision): boolean =>
-      isSameDefinition(definitionOf(description), wanted);
+    const runsIt = holds(running, definition);
+    if (!runsIt) await this.#checkAgainstPlan(running);
+    const mayStay = runsIt && (!restatesRevision(this.planned) || (await isActive(run, running.arn)));
 
     if (this.beforeRelease === "done") {
       const prepared = await this.#describe(this.reference);
-      if (!prepared || !isWanted(prepared)) throw this.#releasedMeanwhile();
-      return isWanted(running) ? running.arn : prepared.arn;
+      if (!prepared || !holds(prepared, definition)) throw this.#releasedMeanwhile();
+      return mayStay ? running.arn : prepared.arn;
     }
-    if (isWanted(running)) return running.arn;
-    if (this.beforeRelease === "skipped") throw this.#needsBeforeRelease();
+    if (mayStay) return running.arn;
+    if (this.beforeRelease === "skipped" && !runsIt) throw this.#needsBeforeRelease();
 
-    const tags = withoutReservedTags(template.tags);
-    for (const reference of this.#candidates(template)) {
-      const known = await this.#describe(reference);
-      const hasTags = known && Object.entries(tags).every(([key, value]) => known.tags[key] === value);
-      if (hasTags && isWanted(known) && (await this.#isActive(known))) return known.arn;
-    }
-    const { arn } = await run.prepare((writes) =>
-      revisionsOf(run.aws).register(wanted, tags, writes, run.deadline),
-    );
-    const what = `${shortName(arn)} was registered from ${shortName(template.arn)}, with the values that ${shortName(running.arn)} has from its pipeline.`;
-    run.progress.say(what);
-    run.preparations.push(what);
-    return arn;
+    // An earlier attempt's revision is deploying, or is the family's latest.
+    const { deployments = [], taskSets = [] } = run.current;
+    const deployed = [...deployments, ...taskSets].flatMap(({ taskDefinition }) => taskDefinition ?? []);
+    const origin = `from ${shortName(template.arn)}, with the values that ${shortName(running.arn)} has from its pipeline`;
+    const wanted = { definition, tags: withoutReservedTags(template.tags), origin };
+    return findOrRegister(run, wanted, [...deployed, template.arn, familyOf(template.arn)]);
   }
 
-  /** Where an equal revision may be: that of an earlier attempt is deploying, or is the family's latest. */
-  #candidates(template: Revision): Set<string> {
-    const { deployments = [], taskSets = [] } = this.run.current;
-    const deployed = [...deployments, ...taskSets].flatMap(({ taskDefinition }) => taskDefinition ?? []);
-    return new Set([...deployed, template.arn, familyOf(template.arn)]);
+  /** The plan named what the release changes in the revision that ran then, and is consent for no more than that. */
+  async #checkAgainstPlan(running: Revision): Promise<void> {
+    const shown = this.planned.before.task_definition ?? "";
+    if (isBareFamily(shown) || shortName(shown) === shortName(running.arn)) return;
+    const { description } = await requireRevision(this.run.aws, "running", shown, this.run.limits);
+    const now = definitionOf(running.description);
+    const changes = describeChanges(withRunningValues(definitionOf(description), now, this.paths), now);
+    if (changes.length === 0) return;
+    throw new OperationError(`The ${this.run.subject} has changed since the plan`, [
+      `It has moved from ${shortName(shown)} to ${shortName(running.arn)}, which differs in more than managed_externally lists:\n${bulleted(changes)}`,
+      `The plan did not show what our release does to that.${this.#notReleased} ${describeRunning(this.run.current)}`,
+      "Plan again.",
+    ]);
   }
 
   #describe(reference: string): Promise<Revision | undefined> {
     return revisionsOf(this.run.aws).read(reference, this.run.limits);
   }
 
-  /** A pipeline may have deregistered it since this run read it. */
-  async #isActive({ arn }: Revision): Promise<boolean> {
-    return (await revisionsOf(this.run.aws).reread(arn, this.run.limits))?.description.status === "ACTIVE";
+  get #notReleased(): string {
+    return this.run.writes.unknown ? "" : " It was not released.";
   }
 
   #releasedMeanwhile(): OperationError {
     return new OperationError(`Someone else released ${this.run.subject} during before_release`, [
-      `before_release ran on ${shortName(this.reference)}, and releasing that now would undo ${shortName(this.#running)}.` +
-        (this.run.writes.unknown ? "" : " It was not released."),
+      `before_release ran on ${shortName(this.reference)}, and releasing that now would undo ${shortName(this.#running)}.${this.#notReleased}`,
       describeRunning(this.run.current),
-      "Apply again. That runs before_release once more, on what is then to be released.",
+      "Plan again to see what is then to be released. Its apply runs before_release once more.",
     ]);
   }
 

@@ -1,36 +1,57 @@
+import type { ContainerDefinition } from "@aws-sdk/client-ecs";
 import { OperationError } from "../../../aws/operation-error.ts";
 import { shortName } from "../../../ecs/names.ts";
+import { imageNeed } from "../../../ecs/preflight/images.ts";
 import { mayCheck } from "../../../ecs/preflight/index.ts";
 import { missingTargets } from "../../../ecs/preflight/load-balancers.ts";
+import { RELEASE_ANYWAY, stopsRelease } from "../../../ecs/preflight/policy.ts";
 import { preflightOf } from "../../../ecs/preflight/preflight.ts";
 import { allUses } from "../../../ecs/preflight/uses.ts";
-import { revisionsOf } from "../../../ecs/revisions.ts";
+import { type Revision, revisionsOf } from "../../../ecs/revisions.ts";
+import { bulleted } from "../../../framework/text.ts";
 import { taskOf } from "../preflight.ts";
 import type { Spec } from "../spec.ts";
 import type { Run } from "./run.ts";
 
-/** Checks all that the revision needs, before anything runs it. */
+/** Checks all that the revision needs, before anything runs it. `spec` is the service as it is about to be. */
 export async function preflightRelease(run: Run, reference: string, spec: Spec): Promise<void> {
   const { session, aws } = run;
   if (!mayCheck(session)) return;
   const revision = await run.optional((limits) => revisionsOf(aws).read(reference, limits));
   if (!revision) return;
-  const uses = allUses(taskOf(revision, spec, aws.region));
-  const findings = [
-    ...(await preflightOf(session).checkRelease(uses, run.limits.signal)),
-    ...missingTargets(revision, spec.load_balancer),
-  ].map(({ problem, advice }) => `${problem}. ${advice}`);
+  const task = taskOf(revision, spec, aws.region);
+  const stops = stopsRelease(session, !!run.service?.runningCount && spec.desired_count !== 0);
+  const missing = [
+    ...(await preflightOf(session).checkRelease(allUses(task), stops, run.limits.signal)),
+    ...missingTargets(shortName(revision.arn), task.definition, spec.load_balancer),
+  ];
   run.deadline.throwIfHalted();
 
-  if (session.preflight === "error" && findings.length > 0) {
+  const findings = missing.map(({ problem, advice }) => `${problem}. ${advice}`);
+  if (missing.some(stops)) {
     throw new OperationError(
       `Preflight stopped the release of ${shortName(revision.arn)} to ${run.subject}`,
-      [
-        findings.map((finding) => `- ${finding}`).join("\n"),
-        'Nothing was released. Correct that and apply again, or set preflight = "warn" in the provider block to release it as it is.',
-      ],
+      [bulleted(findings), `Nothing was released. Correct that and apply again, or ${RELEASE_ANYWAY}.`],
     );
   }
   for (const finding of findings) run.progress.say(`preflight: ${finding}`);
   run.warnings.push(...findings);
+}
+
+/** The images of these containers that ECR is known to lack. */
+export async function missingImages(
+  run: Run,
+  revision: Revision,
+  containers: readonly ContainerDefinition[],
+): Promise<string[]> {
+  if (!mayCheck(run.session)) return [];
+  const { home } = taskOf(revision, {}, run.aws.region);
+  const isMissing = await Promise.all(
+    containers.map(async ({ name: container = "", image = "" }) => {
+      const need = imageNeed(image, undefined, home);
+      const uses = need ? [{ need, container }] : [];
+      return (await preflightOf(run.session).checkRelease(uses, () => true, run.limits.signal)).length > 0;
+    }),
+  );
+  return containers.flatMap(({ image = "" }, index) => (isMissing[index] ? image : []));
 }

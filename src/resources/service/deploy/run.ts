@@ -32,10 +32,14 @@ export class Run {
   isDeleted = false;
   /** What we started and have not seen succeed. */
   rollout: Rollout | undefined;
+  /** What we started and were not to wait for. */
+  unwaited: Rollout | undefined;
   /** Whether a write that is done replaces the tasks as was asked. */
   redeployed = false;
   /** What preflight found. It may explain a failure, so any failure repeats it. */
   readonly warnings: string[] = [];
+  /** What the user has to hear of even after a success. */
+  readonly notes: string[] = [];
   /** What was done for the release beside the service, such as a registration, in sentences for a failure. */
   readonly preparations: string[] = [];
   /** What a failure has revealed, for the next plan. */

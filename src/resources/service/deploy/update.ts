@@ -1,5 +1,6 @@
 import type { ContainerPath } from "../../../ecs/definition/container-paths.ts";
 import { isBareFamily, shortName } from "../../../ecs/names.ts";
+import { revisionsOf } from "../../../ecs/revisions.ts";
 import type { BeforeRelease } from "../before-release.ts";
 import type { ReleaseOptions } from "../code-deploy.ts";
 import { withController } from "../fields/controller.ts";
@@ -16,7 +17,8 @@ import { isWanted, release } from "./codedeploy/release.ts";
 import { awaitTurn, type Release } from "./codedeploy/start.ts";
 import { awaitRollout, awaitSteady } from "./follow.ts";
 import { type LookupCache, latestRevision } from "./lookup-cache.ts";
-import { NextRevision, Overtaken } from "./next-revision.ts";
+import { NextRevision, Overtaken, restatesRevision } from "./next-revision.ts";
+import { awaitOthersDeployment } from "./others-deployment.ts";
 import { preflightRelease } from "./preflight.ts";
 import { retag } from "./retag.ts";
 import type { Run } from "./run.ts";
@@ -42,6 +44,10 @@ export interface UpdateJob {
   readonly codeDeploy: ReleaseOptions;
   readonly containerPaths: readonly ContainerPath[];
   readonly beforeRelease: BeforeRelease;
+  /** The template, where `containerPaths` make `task_definition` one. */
+  readonly template: string | undefined;
+  /** The last deployment that an apply started, which may still be under way. */
+  readonly lastDeploymentId: string | undefined;
 }
 
 /** The job as it goes on. Its change is the revision's, since that can still move. */
@@ -53,10 +59,11 @@ const NO_FIELDS: FieldStep = { kind: "codedeploy", fields: [], redeploy: false }
 
 export async function updateService(run: Run, planned: UpdateJob): Promise<void> {
   run.rollout = planned.resumes;
-  const change = { ...planned.change, after: await withRevision(run, planned.change) };
+  const active = await withActiveRevision(run, planned);
+  const change = { ...active, after: await withRevision(run, active) };
   const job: Job = {
     ...planned,
-    revision: new NextRevision(run, change, planned.containerPaths),
+    revision: new NextRevision(run, change, planned.containerPaths, planned.beforeRelease.steps.length > 0),
     // The plan has made sure of the target groups, and a deployment may swap them at any time.
     lookups: { ...planned.lookups, targetGroups: UNAVAILABLE },
   };
@@ -77,8 +84,23 @@ export async function updateService(run: Run, planned: UpdateJob): Promise<void>
 
   const followsById = run.rollout?.kind === "ecs";
   if (job.wait && (run.rollout || steps.some(({ kind }) => kind !== "tag"))) await awaitRollout(run);
-  run.rollout = undefined;
+  [run.unwaited, run.rollout] = [run.rollout, undefined];
   if ((job.wait || codeDeploy) && !followsById) await checkFieldsHeld(run, job);
+}
+
+/** A running revision that has been deregistered cannot be named again, so an equal one is released in its place. */
+async function withActiveRevision(run: Run, { change, template }: UpdateJob): Promise<Change> {
+  const { before, after, fields } = change;
+  if (!template || fields.includes("task_definition") || !restatesRevision(change)) return change;
+  const running = await run.optional((limits) =>
+    revisionsOf(run.aws).reread(before.task_definition ?? "", limits),
+  );
+  if ((running?.description.status ?? "ACTIVE") === "ACTIVE") return change;
+  return {
+    ...change,
+    after: { ...after, task_definition: template },
+    fields: [...fields, "task_definition"],
+  };
 }
 
 /** Pins a bare family to its revision now, which may be one that this apply registered. */
@@ -128,20 +150,33 @@ async function prepareRelease(run: Run, job: Job, codeDeploy: Release | undefine
   // A deployment in the way may change what runs, and would keep the release waiting long after its migration.
   const earlier =
     codeDeploy && (revision.isMerged || hasTasks) && (await awaitTurn(run, codeDeploy, undefined, new Set()));
-  await revision.settle();
+  await settleRevision(run, job);
   if (hasTasks) revision.beforeRelease = "skipped";
   if (codeDeploy && earlier && isWanted(earlier, codeDeploy.pending())) return;
   if (codeDeploy) await checkRevisionIsActive(run, codeDeploy.pending());
 
   const { after, fields, redeploy } = revision.change;
   const target = normalizeSpec(withFields(liveSpec(run.current), after, withAlternatives(fields)));
-  if ((revision.isRunning && !redeploy) || controllerOf(target) === "EXTERNAL") return;
+  if (!restartsTasks(run, job) || controllerOf(target) === "EXTERNAL") return;
   await preflightRelease(run, revision.reference, target);
-  if (!hasTasks) return;
+  if (!hasTasks || (revision.isRunning && !redeploy)) return;
   await runBeforeRelease(run, beforeRelease, revision.reference, target);
   revision.beforeRelease = "done";
   await run.read();
   if (revision.isOvertaken) await revision.settle();
+}
+
+function restartsTasks(run: Run, job: Job): boolean {
+  const pending = pendingFields(restartingPart(job), liveSpec(run.current), job.lookups);
+  return job.revision.change.redeploy || pending.length > 0;
+}
+
+/** A deployment that is made from the running revision waits until that revision is the pipeline's last word. */
+async function settleRevision(run: Run, job: Job): Promise<void> {
+  const { revision, resumes, lastDeploymentId } = job;
+  if (revision.followsRunning && revision.beforeRelease !== "done" && restartsTasks(run, job))
+    await awaitOthersDeployment(run, [lastDeploymentId, resumes?.kind === "ecs" ? resumes.id : undefined]);
+  await revision.settle();
 }
 
 async function runStep(run: Run, job: Job, step: Step, codeDeploy: Release | undefined): Promise<void> {
@@ -158,7 +193,8 @@ async function runStep(run: Run, job: Job, step: Step, codeDeploy: Release | und
 }
 
 /** A revision that follows the running one is held against a read just before each attempt. */
-async function updateFields(run: Run, { revision, lookups }: Job, step: FieldStep): Promise<void> {
+async function updateFields(run: Run, job: Job, step: FieldStep): Promise<void> {
+  const { revision, lookups } = job;
   const isGuarded = revision.needsGuard && (step.redeploy || step.fields.includes("task_definition"));
   const check = async (): Promise<void> => {
     await run.read();
@@ -171,7 +207,7 @@ async function updateFields(run: Run, { revision, lookups }: Job, step: FieldSte
       return;
     } catch (thrown) {
       if (!(thrown instanceof Overtaken)) throw thrown;
-      await revision.settle();
+      await settleRevision(run, job);
     }
   }
 }

@@ -88,8 +88,8 @@ interface Planning {
   unknownAttributes?(diff: Diff): readonly (string | false)[];
   /** The errors and warnings of an update in place. */
   readonly diagnostics?: readonly PlanRule[];
-  /** What the warning of any replacement has to add. */
-  onReplace?(diff: Diff): string | false;
+  /** The errors and warnings of a replacement. */
+  readonly onReplace?: readonly PlanRule[];
 }
 
 /** A read of the service, to be turned into state. */

@@ -3,10 +3,12 @@
 import { isServiceLinkedRole, shortName } from "../../../ecs/names.ts";
 import { isSet } from "../../../framework/convert.ts";
 import { string } from "../../../framework/shape.ts";
+import { quoted } from "../../../framework/text.ts";
 import { error } from "../../../terraform/diagnostic.ts";
 import { blocksOf, pick, stringOf, UNKNOWN, type ValueObject } from "../../../terraform/value.ts";
+import { subject } from "../plan/stages.ts";
 import type { Spec } from "../spec.ts";
-import { type Field, IMMUTABLE, type Observation, type Rule } from "./field.ts";
+import { type Field, IMMUTABLE, type Observation, type PlanRule, type Rule } from "./field.ts";
 
 export function hasNoName(config: ValueObject): boolean {
   return config.name === null && config.name_prefix === null;
@@ -44,6 +46,20 @@ export const name: Field<string> = {
   state: { upgrade: (stored) => pick(stored, ["name_prefix"]) },
 };
 
+const leavesItsCluster: PlanRule = ({ config, before }) => {
+  const current = shortName(before.cluster ?? "default");
+  return [
+    !isSet(config.cluster) &&
+      current !== "default" &&
+      error(
+        `${subject(before)} would be replaced in another cluster`,
+        `It is in ${quoted(current)}, and without cluster the new service would go into the cluster "default". ` +
+          `Nothing was changed. Set cluster = ${quoted(current)}, or "default" if it is meant to move.`,
+        ["cluster"],
+      ),
+  ];
+};
+
 export const cluster: Field<string> = {
   doc: "The cluster's name or ARN. A new service without one goes into the cluster `default`.",
   shape: string({
@@ -56,10 +72,7 @@ export const cluster: Field<string> = {
   read: ({ service }) => service.clusterArn,
   write: (cluster) => ({ cluster }),
   plan: {
-    onReplace: ({ config, before }) =>
-      !isSet(config.cluster) &&
-      shortName(before.cluster ?? "default") !== "default" &&
-      'cluster is not set, so the new service would go into the cluster "default".',
+    onReplace: [leavesItsCluster],
   },
   hashicorp: { isUsualCause: true },
 };

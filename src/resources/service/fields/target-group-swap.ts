@@ -1,6 +1,6 @@
 import type * as Ecs from "@aws-sdk/client-ecs";
 import { targetGroupName } from "../../../ecs/names.ts";
-import { type Diagnostic, warning } from "../../../terraform/diagnostic.ts";
+import { type Diagnostic, error, warning } from "../../../terraform/diagnostic.ts";
 import { type Lookups, UNAVAILABLE } from "../lookups.ts";
 import { subject } from "../plan/stages.ts";
 import { controllerOf, type Spec } from "../spec.ts";
@@ -44,20 +44,26 @@ export function whyTargetGroupIsOutOfReach(before: Spec, after: Spec): string | 
   return "under CODE_DEPLOY a service can only swap between the two target groups of its deployment group";
 }
 
-export const leavesLiveTargetGroup: PlanRule = ({ before, after, fields, unknown, privateState }) => {
+export const leavesLiveTargetGroup: PlanRule = (diff) => {
+  const { before, after, fields, unknown, isControllerKnown, privateState } = diff;
   const live = privateState.swappedTo ?? targetGroupOf(before);
+  const mayLeave =
+    controllerOf(before) === "CODE_DEPLOY" && (!isControllerKnown || controllerOf(after) === "ECS");
+  if (!mayLeave || !live) return [];
+  const advice =
+    `CodeDeploy left it on ${live}, where its listener points. Write that ARN in load_balancer, even under ignore_changes. ` +
+    "Once the service is under the ECS controller, another apply can move it together with the listener.";
+  const isKnown = isControllerKnown && !unknown.includes("load_balancer");
+  const leaves = !after.load_balancer?.some(({ targetGroupArn }) => targetGroupArn === live);
+  // A configuration with no load balancer at all gives up the traffic on purpose.
+  if (!leaves || !after.load_balancer?.length || (isKnown && !fields.includes("load_balancer"))) return [];
+  const summary = `${subject(before)} ${isKnown ? "would" : "may"} leave the target group that has its traffic`;
   return [
-    controllerOf(before) === "CODE_DEPLOY" &&
-      controllerOf(after) === "ECS" &&
-      fields.includes("load_balancer") &&
-      !unknown.includes("load_balancer") &&
-      !after.load_balancer?.some(({ targetGroupArn }) => targetGroupArn === live) &&
-      warning(
-        `${subject(before)} will leave the target group that has its traffic`,
-        `CodeDeploy left it on ${live}, where its listener points. Write that ARN in load_balancer, even under ignore_changes, ` +
-          "or move the listener in the same apply; otherwise requests will find no tasks.",
-        ["load_balancer"],
-      ),
+    isKnown
+      ? error(summary, `Requests would find no tasks, so nothing was changed. ${advice}`, ["load_balancer"])
+      : warning(summary, `If it turns out to, the apply stops before it changes anything. ${advice}`, [
+          "load_balancer",
+        ]),
   ];
 };
 

@@ -9,7 +9,9 @@ import { type Diff, subject } from "../plan/stages.ts";
 import { controllerOf, type Spec } from "../spec.ts";
 import { belongsToTaskSet } from "./controller.ts";
 import { type Field, type PlanRule, type Rule, WITH_THE_TASKS } from "./field.ts";
+import { lostInRename, lostInReplacement } from "./lost-values.ts";
 import * as template from "./template.ts";
+import { templateHazards } from "./template-warnings.ts";
 
 /** The configured bare family, if the service runs one of its revisions. Only a lookup can tell if that is the latest. */
 function familyToLookUp(live: Spec, configured: Spec): string | undefined {
@@ -54,6 +56,23 @@ const uncheckedRevision: PlanRule = ({ before, spec, lookups }) => [
     ),
 ];
 
+/** After a rollback the configuration still names the failed revision, so any later apply releases it again. */
+const failedBefore: PlanRule = ({ before, after, fields, unknown, privateState }) => {
+  const { revision = "", failure } = privateState.lastDeployment ?? {};
+  return [
+    failure !== undefined &&
+      fields.includes("task_definition") &&
+      !unknown.includes("task_definition") &&
+      shortName(revision) === shortName(after.task_definition ?? "") &&
+      warning(
+        `${subject(before)} will get a revision that has failed before`,
+        `The last deployment of ${shortName(revision)} failed, and the service is on ${shortName(before.task_definition ?? "")}.\n\n${failure}\n\n` +
+          "This apply tries it again. Unless the cause is fixed, change task_definition first.",
+        ["task_definition"],
+      ),
+  ];
+};
+
 export const taskDefinition: Field<string> = {
   doc: "The revision to run, as an ARN or `family:revision`. A bare family means its latest ACTIVE revision. With container paths in `managed_externally`, it is a [template](pipelines.md).",
   shape: string({
@@ -88,7 +107,7 @@ export const taskDefinition: Field<string> = {
     isChanged: template.isChanged,
     isOthersDeployment: template.isOthersDeployment,
     attributes: template.attributes,
-    onReplace: template.onReplace,
+    onReplace: [lostInReplacement, lostInRename],
     // State is about to say that the latest revision runs. Where that could not be checked, the apply makes it so.
     withAnyUpdate(diff) {
       if (!revisionMayMove(diff)) return undefined;
@@ -100,7 +119,13 @@ export const taskDefinition: Field<string> = {
         "task_definition",
       revisionMayMove(diff) && "deployment_status",
     ],
-    diagnostics: [uncheckedRevision, ({ config }) => bareFamily(config), ...template.diagnostics],
+    diagnostics: [
+      uncheckedRevision,
+      ({ config }) => bareFamily(config),
+      failedBefore,
+      lostInRename,
+      ...templateHazards,
+    ],
   },
   state: {
     // A revision that has drifted reads best in the form that the user wrote.

@@ -1,28 +1,38 @@
+import { parseArn } from "../../../ecs/names.ts";
 import { fromApi } from "../../../framework/convert.ts";
 import { plannedValue } from "../../../framework/planned-value.ts";
 import type { Plan } from "../../../framework/resource.ts";
 import { stringOf, UNKNOWN, type Value, type ValueObject } from "../../../terraform/value.ts";
-import { announceSteps, revisionToCheck } from "../before-release.ts";
+import { revisionToCheck, wrongContainers } from "../before-release.ts";
 import type { Field } from "../fields/field.ts";
 import { fromEachField } from "../fields/index.ts";
+import {
+  describeInheritance,
+  inheritanceErrors,
+  pipelinePart,
+  revisionsToInherit,
+  templateOfNew,
+} from "../fields/inheritance.ts";
 import { specOf } from "../fields/specs.ts";
-import { missingContainers, templateToCheck } from "../fields/template.ts";
-import type { LookupRequest, Lookups } from "../lookups.ts";
-import { containerPaths, unknownManagedErrors } from "../managed-externally.ts";
+import { type LookupRequest, type Lookups, type Predecessor, UNAVAILABLE } from "../lookups.ts";
+import { unknownManagedErrors } from "../managed-externally.ts";
 import { plannedOptions } from "../options.ts";
 import type { FieldName, Spec } from "../spec.ts";
 import { NOTHING_TO_DO, type PrivateState } from "../state/private-state.ts";
 import { validate } from "../validate.ts";
 import { configuredIn } from "./desired.ts";
 import { foreignArnErrors } from "./location.ts";
+import { createNotice } from "./notice.ts";
 import type { PlanInput } from "./stages.ts";
 
-/** A create needs no lookup. It reads the revision only to check the names of containers in the configuration. */
-export function lookupsToCreate(input: PlanInput): LookupRequest {
+/** A create reads revisions only to check the names of containers, and what it keeps of its predecessor. */
+export function lookupsToCreate(input: PlanInput, predecessor: Predecessor | undefined): LookupRequest {
   const { config, inherited } = input;
   if (config.region === UNKNOWN) return {};
-  const spec = specOf(config);
-  return { ...revisionToCheck(input, spec), ...templateToCheck(spec, containerPaths(config, inherited)) };
+  return {
+    ...revisionToCheck(input, specOf(config)),
+    ...revisionsToInherit(config, pipelinePart(config, inherited), predecessor),
+  };
 }
 
 export function planCreate(input: PlanInput, lookups: Lookups): Plan<PrivateState> {
@@ -38,18 +48,28 @@ export function planCreate(input: PlanInput, lookups: Lookups): Plan<PrivateStat
     arn: UNKNOWN,
     deployment_status: UNKNOWN,
   };
+  const part = pipelinePart(config, input.inherited);
+  const intent = {
+    ...NOTHING_TO_DO,
+    ...configuredIn(config, input.inherited),
+    template: templateOfNew(config, part),
+  };
+  // A tainted service is planned as a new one, and only its predecessor tells the account before the deletion.
+  const home = lookups.predecessor === UNAVAILABLE ? undefined : parseArn(lookups.predecessor?.arn);
+  const findings = [
+    ...unknownManagedErrors(input),
+    ...foreignArnErrors(config, { ...home, region: stringOf(planned.region) }),
+    ...validate(planned, "always", "plan"),
+    ...validate(config, "create"),
+    ...inheritanceErrors(config, part, lookups),
+    ...wrongContainers(config, lookups.definitions?.template, true),
+    ...createNotice(config, spec, describeInheritance(part, lookups)),
+  ];
   return {
     state: planned,
-    privateState: { intent: { ...NOTHING_TO_DO, ...configuredIn(config, input.inherited) } },
+    privateState: { intent },
     replace: [],
-    diagnostics: [
-      ...unknownManagedErrors(input),
-      ...foreignArnErrors(config, { region: stringOf(planned.region) }),
-      ...validate(planned, "always", "plan"),
-      ...validate(config, "create"),
-      ...missingContainers(spec, containerPaths(config, input.inherited), lookups.definitions?.template),
-      ...announceSteps(config, spec, lookups).flatMap((finding) => finding || []),
-    ],
+    diagnostics: findings.flatMap((finding) => finding || []),
   };
 }
 

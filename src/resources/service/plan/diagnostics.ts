@@ -1,17 +1,15 @@
 // What the plan of an update in place has to say. A field adds what concerns it alone.
 
-import { isSet } from "../../../framework/convert.ts";
 import { applyRules } from "../../../framework/rules.ts";
 import { listed } from "../../../framework/text.ts";
 import { type Diagnostic, error, warning } from "../../../terraform/diagnostic.ts";
 import type { ValueObject } from "../../../terraform/value.ts";
-import { beforeReleaseInUpdate } from "../before-release.ts";
+import { wrongContainers } from "../before-release.ts";
 import type { Field, PlanRule } from "../fields/field.ts";
-import { FIELD_NAMES, FIELDS, fieldsWithEffect } from "../fields/index.ts";
-import type { FieldName } from "../spec.ts";
-import type { PrivateState } from "../state/private-state.ts";
+import { FIELD_NAMES, FIELDS } from "../fields/index.ts";
 import { validate } from "../validate.ts";
-import { routeOf, usesCodeDeploy } from "./change.ts";
+import { routeOf } from "./change.ts";
+import { isRelease, updateNotice } from "./notice.ts";
 import { withheldRedeploy } from "./redeploy.ts";
 import { type Diff, subject } from "./stages.ts";
 
@@ -20,7 +18,7 @@ export function updateDiagnostics(diff: Diff, planned: ValueObject): Diagnostic[
   return [
     ...(diff.fields.length > 0 ? newErrors(diff.prior, planned) : []),
     ...applyRules(
-      [taskSetChanges, beforeReleaseInUpdate, restart, resume, withheldRedeploy, keptProtection, ...ofFields],
+      [taskSetChanges, stepContainers, updateNotice, withheldRedeploy, keptProtection, ...ofFields],
       diff,
     ),
   ];
@@ -47,53 +45,8 @@ const taskSetChanges: PlanRule = (diff) =>
       ),
   );
 
-/** The arguments to blame for a restart. A field that only gives way to its alternative is not one. */
-function restartCauses(diff: Diff): string[] {
-  const { config, redeploy, forcedBy } = diff;
-  const givesWay = (name: FieldName): boolean =>
-    !isSet(config[name]) && isSet(config[FIELDS[name].alternative ?? ""]);
-  return [
-    ...fieldsWithEffect(diff, "restart").filter((name) => !givesWay(name)),
-    ...(redeploy ? forcedBy : []),
-  ];
-}
-
-const restart: PlanRule = (diff) => {
-  const causes = restartCauses(diff);
-  if (causes.length === 0 && !diff.redeploy) return [];
-  const why =
-    causes.length > 0
-      ? `Changing ${listed(causes)} starts`
-      : "The deployment of the last apply failed or never began, so this apply starts";
-  const [summary, detail] = usesCodeDeploy(diff)
-    ? [
-        "will get a CodeDeploy deployment",
-        "a blue/green deployment that replaces its tasks. The apply waits until traffic has moved.",
-      ]
-    : ["will restart its tasks", "a deployment that replaces them."];
-  const isOpen = !diff.redeploy && causes.every((name) => diff.unknown.some((each) => each === name));
-  const unless = isOpen ? " If the new value turns out to equal the old one, none starts." : "";
-  return [warning(`${subject(diff.before)} ${summary}`, `${why} ${detail}${unless}`)];
-};
-
-function unrecordedCause({ rollout, unrecorded }: PrivateState): string {
-  if (rollout || !unrecorded) return "";
-  return (
-    ` It follows a change of ${listed(unrecorded.fields)} that state has no record of, as after an apply that was ` +
-    "killed. If that belongs to a pipeline or an autoscaler, list it in managed_externally."
-  );
-}
-
-const resume: PlanRule = (diff) => [
-  diff.unfinished === "resume" &&
-    restartCauses(diff).length === 0 &&
-    warning(
-      `${subject(diff.before)} has an unfinished deployment`,
-      diff.privateState.rollout?.kind === "codedeploy"
-        ? "This apply goes on waiting for it, or rolls it back if the configuration no longer asks for what it releases."
-        : `This apply waits for it, and starts no other.${unrecordedCause(diff.privateState)}`,
-    ),
-];
+const stepContainers: PlanRule = (diff) =>
+  wrongContainers(diff.config, diff.lookups.definitions?.template, isRelease(diff));
 
 const keptProtection: PlanRule = ({ before, ignored, managed, privateState }) => {
   const kept = ignored.filter((name) => {

@@ -1,4 +1,5 @@
 import { isSet } from "../../../framework/convert.ts";
+import { applyRules } from "../../../framework/rules.ts";
 import { type Diagnostic, error, warning } from "../../../terraform/diagnostic.ts";
 import { isWhollyKnown, UNKNOWN } from "../../../terraform/value.ts";
 import { FIELD_NAMES, FIELDS, writtenName } from "../fields/index.ts";
@@ -27,13 +28,17 @@ export function replacementCauses(diff: Diff): Cause[] {
   return [...causes, { name: "region", written: "region", because, isUnknown: config.region === UNKNOWN }];
 }
 
-export function replacementDiagnostic(diff: Diff, causes: readonly Cause[]): Diagnostic {
+export function replacementDiagnostics(diff: Diff, causes: readonly Cause[]): Diagnostic[] {
+  const ofFields = FIELD_NAMES.flatMap((name) => FIELDS[name].plan?.onReplace ?? []);
+  return [causesAndCost(diff, causes), ...applyRules(ofFields, diff)];
+}
+
+function causesAndCost(diff: Diff, causes: readonly Cause[]): Diagnostic {
   const reasons = causes.map(({ written, because, isUnknown }) =>
     isUnknown
       ? `${written} is not known until apply and may change: ${because}. Apply what it depends on first, with -target, to find out.`
       : `${written} forces it: ${because}.`,
   );
-  reasons.push(...FIELD_NAMES.flatMap((name) => FIELDS[name].plan?.onReplace?.(diff) || []));
   if (isSet(diff.config.before_release))
     reasons.push("before_release runs after the deletion, before the new service is made.");
   const path = causes.slice(0, 1).map(({ written }) => written);

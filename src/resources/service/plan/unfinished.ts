@@ -7,6 +7,7 @@ import {
   withAlternatives,
 } from "../fields/index.ts";
 import type { Lookups } from "../lookups.ts";
+import { waitsByDefault } from "../options.ts";
 import type { FieldName } from "../spec.ts";
 import type { DesiredState, Diff } from "./stages.ts";
 
@@ -19,7 +20,7 @@ export function unfinishedWork(
   const { prior, config, managed, ignoreChanges } = desired;
   const { rollout, unrecorded, configured = [] } = desired.privateState;
   const mayBeOn = (name: string): boolean => config[name] === true || config[name] === UNKNOWN;
-  const waits = mayBeOn("wait_for_steady_state");
+  const waits = mayBeOn("wait_for_steady_state") || waitsByDefault(config);
   const status = prior.deployment_status;
   const isUnfinished = status === "FAILED" || status === "IN_PROGRESS";
   const work = status === "FAILED" ? "retry" : "resume";
@@ -37,7 +38,8 @@ export function unfinishedWork(
   const fields = (unrecorded?.fields ?? []).filter((name) => isOurs(name) && !changed.includes(name));
   if (isUnfinished && deployingFields(fields, mayBeOn("force_new_deployment")).length > 0) return work;
   // Switching the wait on is no way to pass over a deployment that an earlier apply did not wait for.
-  const startsWaiting = prior.wait_for_steady_state !== true && REVISION_FIELDS.every(isOurs);
+  const startsWaiting =
+    mayBeOn("wait_for_steady_state") && prior.wait_for_steady_state !== true && REVISION_FIELDS.every(isOurs);
   const scales = fieldsWithEffect({ fields }, "scale").length > 0;
   return scales || (isUnfinished && startsWaiting) ? "resume" : undefined;
 }

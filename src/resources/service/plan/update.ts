@@ -8,6 +8,7 @@ import { isList, isWhollyKnown, pick, stringOf, UNKNOWN } from "../../../terrafo
 import type { Field } from "../fields/field.ts";
 import { FIELD_NAMES, FIELDS, fieldsWithEffect, fromEachField } from "../fields/index.ts";
 import { assuming } from "../fields/specs.ts";
+import { templateOf } from "../fields/template.ts";
 import { type Lookups, storedLookups } from "../lookups.ts";
 import { unknownManagedErrors } from "../managed-externally.ts";
 import { plannedOptions } from "../options.ts";
@@ -20,7 +21,7 @@ import { updateDiagnostics } from "./diagnostics.ts";
 import { diffOf } from "./diff.ts";
 import { locationErrors } from "./location.ts";
 import { laggingOptions } from "./redeploy.ts";
-import { replacementCauses, replacementDiagnostic } from "./replacement.ts";
+import { replacementCauses, replacementDiagnostics } from "./replacement.ts";
 import type { DesiredState, Diff } from "./stages.ts";
 
 export function planUpdate(desired: DesiredState, lookups: Lookups): Plan<PrivateState> {
@@ -37,6 +38,7 @@ export function planUpdate(desired: DesiredState, lookups: Lookups): Plan<Privat
     redeploy: diff.redeploy,
     resume: diff.unfinished === "resume",
     implied: diff.implied,
+    template: templateOf(diff),
     ...configuredIn(diff.written ?? diff.config, diff.inherited),
   };
   // What the first plan after an import assumed has to outlast its apply.
@@ -49,7 +51,7 @@ export function planUpdate(desired: DesiredState, lookups: Lookups): Plan<Privat
       ...unknownManagedErrors(diff),
       ...locationErrors(diff, stringOf(planned.region)),
       // The new service of a replacement gets a plan of its own.
-      ...(causes.length > 0 ? [replacementDiagnostic(diff, causes)] : updateDiagnostics(diff, planned)),
+      ...(causes.length > 0 ? replacementDiagnostics(diff, causes) : updateDiagnostics(diff, planned)),
     ],
   };
 }

@@ -54,6 +54,15 @@ const unrecordedChange = v.object({
   replaced: v.optional(v.string()),
 });
 
+/** The last deployment that an apply started and did not see succeed, whether it waited or not. */
+const lastDeployment = v.object({
+  rollout: v.variant("kind", [ecsRollout, codeDeployRollout]),
+  /** The revision that the configuration named. */
+  revision: v.string(),
+  /** Why it failed, once a refresh has seen that. */
+  failure: v.optional(v.string()),
+});
+
 /** What the last apply set, of the fields and members that are otherwise kept as they are. Missing before it. */
 const configured = { configured: recorded(fieldNames), configuredMembers: recorded(strings) };
 
@@ -66,6 +75,7 @@ const intent = v.object({
   /** Values that the configuration does not name, and that the planned attributes therefore may not hold. */
   implied: v.optional(v.custom<Spec>(isJsonObject)),
   ...configured,
+  template: v.optional(v.string()),
 });
 
 const schema = v.object({
@@ -87,6 +97,9 @@ const schema = v.object({
   rollout: recorded(rollout),
   /** Kept until the service is steady, since the refresh that finds it also brings state up to date. */
   unrecorded: recorded(unrecordedChange),
+  lastDeployment: recorded(lastDeployment),
+  /** The template that the last apply had. State names the revision that runs. */
+  template: recorded(v.string()),
   intent: recorded(intent),
 });
 
@@ -94,6 +107,7 @@ export type EcsRollout = v.InferOutput<typeof ecsRollout>;
 export type CodeDeployRollout = v.InferOutput<typeof codeDeployRollout>;
 export type Rollout = v.InferOutput<typeof rollout>;
 export type UnrecordedChange = v.InferOutput<typeof unrecordedChange>;
+export type LastDeployment = v.InferOutput<typeof lastDeployment>;
 export type Intent = v.InferOutput<typeof intent>;
 export type PrivateState = v.InferOutput<typeof schema>;
 

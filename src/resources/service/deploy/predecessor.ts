@@ -1,0 +1,159 @@
+// Finds the service that a create takes the place of. Terraform tells a create nothing of what it replaces.
+
+import type { Service } from "@aws-sdk/client-ecs";
+import type { Aws, Limits } from "../../../aws/api.ts";
+import { allPages } from "../../../aws/pages.ts";
+import { isRefusal } from "../../../aws/writes.ts";
+import { familyOf, shortName } from "../../../ecs/names.ts";
+import { revisionsOf } from "../../../ecs/revisions.ts";
+import type { Session } from "../../../ecs/session.ts";
+import { listed, quoted } from "../../../framework/text.ts";
+import { memoize } from "../../../terraform/memoize.ts";
+import { stringOf, type ValueObject } from "../../../terraform/value.ts";
+import { type Address, addressOf } from "../address.ts";
+import { type PipelinePart, pipelinePart } from "../fields/inheritance.ts";
+import { liveSpec, specOf } from "../fields/specs.ts";
+import { primaryDeployment, primaryTaskSet } from "../live.ts";
+import type { Predecessor } from "../lookups.ts";
+import { statusOf } from "../rollout.ts";
+import { describe } from "./locate.ts";
+
+/** A service that is about to be created. */
+export interface Successor {
+  readonly address: Address;
+  readonly prefix: string | undefined;
+  /** Its `task_definition`, unless that is not known yet. */
+  readonly template: string | undefined;
+  readonly part: PipelinePart;
+}
+
+export function successorOf(session: Session, values: ValueObject): Successor {
+  return {
+    address: addressOf(values),
+    prefix: stringOf(values.name_prefix),
+    template: specOf(values).task_definition,
+    part: pipelinePart(values, session.managedExternally),
+  };
+}
+
+/** The tag of a revision that a create made from its predecessor's values. */
+export const INHERITED_FROM = "ecsteady:inherited-from";
+/** ECS shows only this many of a service's events. */
+const MOST_EVENTS = 100;
+/** A service's first deployment is created together with it. */
+const SAME_MOMENT_MS = 1000;
+
+const deletedIn = memoize((_: Aws): Service[] => []);
+const revisionOf = (service: Service): string => liveSpec(service).task_definition ?? "";
+
+/** ECS may forget a deleted service at any time, and shows it without its count and deployments. */
+export function rememberDeleted(aws: Aws, before: Service, after: Service): void {
+  const { desiredCount, runningCount } = before;
+  // Someone may have released it between the two reads.
+  const isUnchanged = [revisionOf(before), ""].includes(revisionOf(after));
+  const service = isUnchanged ? before : { ...after, desiredCount, runningCount, events: [] };
+  deletedIn(aws).push({ ...service, status: "INACTIVE" });
+}
+
+/** For the error of a create, which may be the second half of a replacement. */
+export function describeDeleted(aws: Aws, successor: Successor): string {
+  const names = deletedIn(aws)
+    .filter((service) => isReplacedBy(successor, service) || hasFamilyOf(successor, service))
+    .map(({ serviceName = "" }) => quoted(serviceName));
+  if (names.length === 0) return "";
+  return `This apply has already deleted service ${listed(names)}, which is gone and runs no tasks.`;
+}
+
+export async function findPredecessor(
+  aws: Aws,
+  successor: Successor,
+  limits: Limits,
+): Promise<Predecessor | undefined> {
+  const deleted = deletedIn(aws).filter((service) => isReplacedBy(successor, service));
+  const found = deleted.length > 0 ? deleted : await candidates(aws, successor, limits);
+  // A replacement that failed leaves two, and the pipeline may have released either.
+  const [service] = found.filter(revisionOf).toSorted((a, b) => releasedAt(b) - releasedAt(a));
+  if (!service) return undefined;
+  return {
+    arn: service.serviceArn ?? "",
+    name: service.serviceName ?? "",
+    revision: revisionOf(service),
+    isActive: service.status === "ACTIVE",
+    desiredCount: service.desiredCount ?? 0,
+    runningCount: service.runningCount ?? 0,
+    hasPipelineValues: !hasNeverStarted(service) || (await wasInherited(aws, successor, service, limits)),
+  };
+}
+
+async function candidates(aws: Aws, successor: Successor, limits: Limits): Promise<Service[]> {
+  const { address, prefix } = successor;
+  const names = prefix ? await namesIn(aws, address.cluster, limits) : [address.name];
+  const services = await Promise.all(
+    names
+      .filter((name) => name.startsWith(prefix ?? ""))
+      .map((name) => describe(aws, { ...address, name }, limits)),
+  );
+  return services.filter((service) => service !== undefined).filter((each) => isReplacedBy(successor, each));
+}
+
+async function namesIn(aws: Aws, cluster: string, limits: Limits): Promise<string[]> {
+  try {
+    const arns = await allPages(async (nextToken) => {
+      const page = await aws.ecs.listServices({ cluster, maxResults: 100, nextToken }, limits);
+      return { items: page.serviceArns, nextToken: page.nextToken };
+    });
+    return arns.map(shortName);
+  } catch (thrown) {
+    if (isRefusal(thrown, /^ClusterNotFoundException/)) return [];
+    throw thrown;
+  }
+}
+
+/** Unrelated services may share a prefix, so there the family has to agree too. */
+function isReplacedBy(successor: Successor, service: Service): boolean {
+  const { address, prefix } = successor;
+  const { serviceName = "", clusterArn = "" } = service;
+  if (shortName(clusterArn) !== address.cluster) return false;
+  return prefix
+    ? serviceName.startsWith(prefix) && hasFamilyOf(successor, service)
+    : serviceName === address.name;
+}
+
+function hasFamilyOf({ template }: Successor, service: Service): boolean {
+  return template !== undefined && familyOf(revisionOf(service)) === familyOf(template);
+}
+
+/** When the deployment that it is on began, or 0 if that is still its first. */
+function releasedAt(service: Service): number {
+  const at = Number((primaryTaskSet(service) ?? primaryDeployment(service))?.createdAt ?? 0);
+  return at - Number(service.createdAt) > SAME_MOMENT_MS ? at : 0;
+}
+
+/** Whether its first deployment never succeeded, and none has followed. */
+function hasNeverStarted(service: Service): boolean {
+  const { events = [], deployments = [], taskSets = [] } = service;
+  if (events.some(({ message = "" }) => /reached a steady state|deployment completed/.test(message)))
+    return false;
+  const count = Math.max(deployments.length, taskSets.length);
+  // A deleted service has only its events to show, which have to go back to its start.
+  if (count === 0) return events.length > 0 && events.length < MOST_EVENTS;
+  return count === 1 && releasedAt(service) === 0 && statusOf(service) !== "COMPLETED";
+}
+
+/** Whether a service that never started was itself given the values of a predecessor. */
+async function wasInherited(
+  aws: Aws,
+  successor: Successor,
+  service: Service,
+  limits: Limits,
+): Promise<boolean> {
+  const revision = revisionOf(service);
+  // A whole revision is passed on as it is, with no tag. It came from a pipeline if the configured one is older.
+  if (successor.part === "revision")
+    return hasFamilyOf(successor, service) && numberOf(successor.template) < numberOf(revision);
+  return (
+    !!successor.part && (await revisionsOf(aws).read(revision, limits))?.tags[INHERITED_FROM] !== undefined
+  );
+}
+
+const numberOf = (revision = ""): number => Number(shortName(revision).split(":")[1]);

@@ -1,0 +1,67 @@
+// What a new service keeps of the one that it takes the place of, and how that plans.
+
+import type { ContainerPath } from "../../../ecs/definition/container-paths.ts";
+import { shortName } from "../../../ecs/names.ts";
+import type { Findings } from "../../../framework/rules.ts";
+import { quoted } from "../../../framework/text.ts";
+import type { Value, ValueObject } from "../../../terraform/value.ts";
+import { type LookupRequest, type Lookups, type Predecessor, UNAVAILABLE } from "../lookups.ts";
+import { containerPaths, managedFields } from "../managed-externally.ts";
+import { controllerOf } from "../spec.ts";
+import { renameErrors } from "./lost-values.ts";
+import { specOf } from "./specs.ts";
+import { namesOf } from "./template.ts";
+import { missingContainers } from "./template-warnings.ts";
+
+/** A pipeline's part in a service: the whole revision, or the values at some paths, or none. */
+export type PipelinePart = "revision" | readonly ContainerPath[] | undefined;
+
+export function pipelinePart(values: ValueObject, inherited: Value | undefined): PipelinePart {
+  if (controllerOf(specOf(values)) === "EXTERNAL") return undefined;
+  if (managedFields(values, inherited).includes("task_definition")) return "revision";
+  const paths = containerPaths(values, inherited);
+  return paths.length > 0 ? paths : undefined;
+}
+
+export const describePart = (part: NonNullable<PipelinePart>): string =>
+  part === "revision" ? "task_definition" : namesOf(part);
+
+export function templateOfNew(config: ValueObject, part: PipelinePart): string | undefined {
+  return part && part !== "revision" ? specOf(config).task_definition : undefined;
+}
+
+export function revisionsToInherit(
+  config: ValueObject,
+  part: PipelinePart,
+  predecessor: Predecessor | undefined,
+): LookupRequest {
+  if (!part || part === "revision") return {};
+  return { revisions: { template: specOf(config).task_definition, running: predecessor?.revision } };
+}
+
+/** For the plan's notice. */
+export function describeInheritance(part: PipelinePart, { predecessor }: Lookups): string {
+  if (!part) return "";
+  const what = describePart(part);
+  if (predecessor === UNAVAILABLE)
+    return `It takes ${what} from the service that it replaces, if the apply finds one, and otherwise from the configuration.`;
+  if (!predecessor)
+    return `ECS shows no earlier service that it replaces, so it starts with the configured ${what}.`;
+  const earlier = `the earlier service ${quoted(predecessor.name)}`;
+  return predecessor.hasPipelineValues
+    ? `It takes ${what} from ${shortName(predecessor.revision)}, the last revision of ${earlier}. ` +
+        "To start with the configured value, take that off managed_externally for one apply."
+    : `No pipeline has released ${earlier}, which never started. So it starts with the configured ${what}.`;
+}
+
+/** A tainted service, or one under `-replace`, gets no other plan than that of its successor. */
+export function inheritanceErrors(config: ValueObject, part: PipelinePart, lookups: Lookups): Findings {
+  if (!part || part === "revision") return [];
+  const { predecessor, definitions: { template, running } = {} } = lookups;
+  const inherits = predecessor !== UNAVAILABLE && predecessor?.hasPipelineValues;
+  const spec = specOf(config);
+  return [
+    ...missingContainers({ config, containerPaths: part }, spec, template, true),
+    ...(inherits && template && running ? renameErrors(spec, template, running, part) : []),
+  ];
+}
