@@ -3,6 +3,7 @@ import type { ContainerDefinition } from "@aws-sdk/client-ecs";
 import type { Clock } from "../../src/aws/clock.ts";
 import { connect } from "../../src/aws/connect.ts";
 import type { Definition } from "../../src/ecs/definition/definition.ts";
+import { stopsRelease } from "../../src/ecs/preflight/policy.ts";
 import { preflightOf } from "../../src/ecs/preflight/preflight.ts";
 import { allUses } from "../../src/ecs/preflight/uses.ts";
 import type { Session } from "../../src/ecs/session.ts";
@@ -95,5 +96,7 @@ export function sessionIn({ sim, now, pass }: World, more?: object): Session {
 export async function releaseFindings(session: Session, containers: Containers): Promise<string[]> {
   const home = { region: "us-east-1", account: "123456789012" };
   const uses = allUses({ definition: definitionWith(containers), home, isOnFargate: true });
-  return (await preflightOf(session).checkRelease(uses, session.stop)).map(({ problem }) => problem);
+  return (await preflightOf(session).checkRelease(uses, stopsRelease(session, false), session.stop)).map(
+    ({ problem }) => problem,
+  );
 }

@@ -80,6 +80,7 @@ story(
   "under warn, a release says what it found, and its failure says it again",
   async ({ core, sim }) => {
     const guarded = { ...waited, deployment_circuit_breaker: [{ enable: true, rollback: true }] };
+    core.settings = { preflight: "warn" };
     await core.apply(guarded);
     const failure = await core.fails({
       ...guarded,
@@ -161,21 +162,100 @@ story("the service's capacity decides whether amd64 is implied", async ({ core, 
 story("a load balancer's container and port are checked against the revision", async ({ core, sim }) => {
   const balanced = (more: object) => ({ ...web, load_balancer: [{ ...balancer, ...more }] });
   await core.apply(balanced({}));
-  const warningsOf = async (config) => (await core.plan(config)).warnings.join("\n");
+  const errorsOf = async (config) => (await core.plan(config)).errors.join("\n");
   assert.match(
-    await warningsOf(balanced({ container_name: "ap" })),
+    await errorsOf(balanced({ container_name: "ap" })),
     /load_balancer: Task definition web:1 has no container "ap".*Did you mean "app"\?/,
   );
   assert.match(
-    await warningsOf(balanced({ container_port: 81 })),
+    await errorsOf(balanced({ container_port: 81 })),
     /web:1 does not map port 81 of container "app"/,
   );
-  assert.doesNotMatch(await warningsOf(balanced({ container_port: 8080 })), /Task definition/);
+  assert.equal(await errorsOf(balanced({ container_port: 8080 })), "");
 
   const portless = { ...balanced({}), task_definition: register(sim, {}) };
-  assert.match(await warningsOf(portless), /web:3 does not map port 80/);
+  assert.match(await errorsOf(portless), /web:3 does not map port 80.*preflight = "warn"/);
+  core.settings = { preflight: "warn" };
+  const { errors, warnings } = await core.plan(portless);
+  assert.deepEqual(errors, []);
+  assert.match(warnings.join(), /web:3 does not map port 80/);
+});
+
+story("a port that no plan could check stops the release before its migration", async ({ core, sim }) => {
+  const config = { ...web, load_balancer: [balancer] };
+  await core.apply(config);
+  register(sim, {});
+  const next = { ...config, task_definition: "web", before_release: [{ command: ["migrate"] }] };
+  assert.match(await core.fails(next), /does not map port 80.*Nothing was released/s);
+  assert.deepEqual(
+    sim.log.filter(({ operation }) => /RunTask|UpdateService/.test(operation)),
+    [],
+  );
+});
+
+for (const [controller, base] of Object.entries({ ECS: waited, CODE_DEPLOY: blueGreen })) {
+  story(
+    `${controller}: by default a missing image stops a release, unless nothing runs`,
+    async ({ core, sim, ecs }) => {
+      await core.apply(base);
+      if (controller === "CODE_DEPLOY") ecs.addDeploymentGroup();
+      ecs.writes();
+      const next = { ...base, task_definition: register(sim, typo) };
+      assert.match(
+        await core.fails(next),
+        /web:v2" does not exist.*Nothing was released.*preflight = "warn"/s,
+      );
+      assert.deepEqual(ecs.operations(), []);
+      await core.apply({ ...next, desired_count: 0 });
+    },
+  );
+}
+
+story("by default a missing secret or log group only warns", async ({ core, sim }) => {
+  await core.apply(waited);
+  const task_definition = register(sim, { ...withSecrets("/prod/db"), ...loggingTo("/ecs/api") });
+  assert.match(
+    (await core.apply({ ...waited, task_definition })).warnings.join(),
+    /Parameter .* does not exist/,
+  );
+});
+
+story("a restart of any kind is stopped once the running image is gone", async ({ core, sim, ecs }) => {
+  const config = { ...waited, task_definition: register(sim, typo) };
+  await core.apply(config);
+  ecs.writes();
+  const moved = { ...config, network_configuration: [{ subnets: ["subnet-a"] }] };
+  assert.match(await core.fails(moved), /web:v2" does not exist.*Nothing was released/s);
+  assert.deepEqual(ecs.operations(), []);
+});
+
+for (const preflight of ["auto", "error"]) {
+  story(
+    `under ${preflight}, no service is deleted for one whose image is missing`,
+    async ({ core, sim, ecs }) => {
+      core.settings = { preflight };
+      await core.apply({ ...waited, desired_count: 20 });
+      ecs.writes();
+      const next = { ...waited, desired_count: 20, task_definition: register(sim, typo) };
+      const stopped = /Preflight stopped the replacement.*web:v2" does not exist.*old one is not deleted/s;
+      assert.match(await core.fails({ ...next, name: "renamed" }), stopped);
+      assert.match(await core.fails(next, { replace: true }), stopped);
+      core.tainted = true;
+      assert.match(await core.fails(next), stopped);
+      assert.deepEqual(ecs.operations(), []);
+    },
+  );
+}
+
+story("an error after the deletion says that the service is gone", async ({ core, sim }) => {
   core.settings = STRICT;
-  assert.match(await core.fails(portless), /does not map port 80.*Nothing was released/s);
+  await core.apply(waited);
+  const obscure = (values) => ({ ...values, task_definition: UNKNOWN });
+  const next = { ...waited, name: "renamed", task_definition: register(sim, typo) };
+  assert.match(
+    await core.fails(next, { obscure }),
+    /does not exist.*already deleted service "web", which is gone/s,
+  );
 });
 
 story(
@@ -192,14 +272,14 @@ story(
       task_definition,
       load_balancer: [{ ...balancer, container_port }],
     });
-    for (const port of [80, 8000, 8010]) assert.deepEqual((await core.plan(config(port))).warnings, []);
-    assert.equal((await core.plan(config(8888))).warnings.length, 1);
+    for (const port of [80, 8000, 8010]) assert.deepEqual((await core.plan(config(port))).errors, []);
+    assert.equal((await core.plan(config(8888))).errors.length, 1);
     for (const member of ["container_name", "container_port"]) {
       const obscure = (values) => ({
         ...values,
         load_balancer: [{ ...values.load_balancer[0], [member]: UNKNOWN }],
       });
-      assert.deepEqual((await core.plan(config(8888), { obscure })).warnings, []);
+      assert.deepEqual((await core.plan(config(8888), { obscure })).errors, []);
     }
   },
 );

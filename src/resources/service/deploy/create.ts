@@ -10,7 +10,7 @@ import type { BeforeRelease } from "../before-release.ts";
 import { primaryDeployment } from "../live.ts";
 import type { Predecessor } from "../lookups.ts";
 import { runsTaskDefinition } from "../rollout.ts";
-import { controllerOf, type Spec } from "../spec.ts";
+import { controllerOf, isDaemon, type Spec } from "../spec.ts";
 import { runBeforeRelease } from "./before-release/steps.ts";
 import { CREATE_DELAYS, NAME_IN_USE } from "./delays.ts";
 import { describeRunning } from "./evidence.ts";
@@ -35,7 +35,7 @@ export async function createService(run: Run, job: CreateJob): Promise<void> {
   const { wait } = job;
   await checkNameIsFree(run);
   const predecessor = await predecessorOf(run, job);
-  const count = job.keepsCount && predecessor?.desiredCount;
+  const count = job.keepsCount && !isDaemon(job.spec) && predecessor?.desiredCount;
   const source = job.successor.part && predecessor;
   const spec = await prepareRelease(
     run,

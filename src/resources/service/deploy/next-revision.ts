@@ -186,7 +186,7 @@ export class NextRevision {
     return new OperationError(`Someone else released ${this.run.subject} during before_release`, [
       `before_release ran on ${shortName(this.reference)}, and releasing that now would undo ${shortName(this.#running)}.${this.#notReleased}`,
       describeRunning(this.run.current),
-      "Plan again to see what is then to be released. Its apply runs before_release once more.",
+      "Apply again. That runs before_release once more, on what is then to be released.",
     ]);
   }
 

@@ -26,7 +26,7 @@ export function createNotice(config: ValueObject, spec: Spec, inheritance: strin
   const steps = describeSteps(config);
   const detail = paragraphs(inheritance, steps);
   const summary = steps ? "will run before_release" : "shares its task definition with a pipeline";
-  return [detail !== "" && warning(`${spec.name ? subject(spec) : "The new service"} ${summary}`, detail)];
+  return [detail !== "" && warning(`${subject(spec)} ${summary}`, detail)];
 }
 
 /** Whether the apply may give the service new code, or pull its images anew. */

@@ -72,6 +72,6 @@ export interface Diff extends DesiredState, Change {
 }
 
 /** Core folds warnings with one summary into one, so a summary that matters names its service. */
-export function subject({ name = "" }: Spec): string {
-  return `Service ${quoted(name)}`;
+export function subject({ name }: Spec): string {
+  return name ? `Service ${quoted(name)}` : "The new service";
 }

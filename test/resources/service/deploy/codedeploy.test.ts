@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { UNKNOWN } from "../../../../src/terraform/value.ts";
 import { ecsArn, type GroupOptions } from "../../../support/ecs.ts";
 import { balancer, blueGreen, MINUTE, story, type World, waited } from "../../../support/world.ts";
 
@@ -307,27 +308,34 @@ story("a misspelt or deleted group never turns a swap into a replacement", async
   assert.match(warnings[0], /usual swap/);
 });
 
-for (const stays of [true, false]) {
-  story(
-    `leaving CODE_DEPLOY after a swap ${stays ? "can stay on" : "warns of leaving"} the live target group`,
-    async (world) => {
-      const { core, ecs, pass } = world;
-      await setUp(world);
-      await core.apply(v2);
-      pass();
-      const target_group_arn = stays
-        ? ecs.service().loadBalancers[0].targetGroupArn
-        : balancer.target_group_arn;
-      const { warnings } = await core.apply({
-        ...v2,
-        deployment_controller: [{ type: "ECS" }],
-        load_balancer: [{ ...balancer, target_group_arn }],
-      });
-      assert.equal(/will leave the target group that has its traffic/.test(warnings.join()), !stays);
-      assert.equal(ecs.service().loadBalancers[0].targetGroupArn, target_group_arn);
-    },
-  );
-}
+story("leaving CODE_DEPLOY after a swap has to stay on the live target group", async (world) => {
+  const { core, ecs, pass } = world;
+  await setUp(world);
+  await core.apply(v2);
+  pass();
+  ecs.writes();
+  const live = ecs.service().loadBalancers[0].targetGroupArn;
+  const on = (target_group_arn: string) => ({
+    ...v2,
+    deployment_controller: [{ type: "ECS" }],
+    load_balancer: [{ ...balancer, target_group_arn }],
+  });
+  const idle = on(balancer.target_group_arn);
+  const leaves = /would leave the target group that has its traffic.*targetgroup\/green/;
+  assert.match((await core.plan(idle)).errors.join(), leaves);
+
+  const obscure = (values) => ({
+    ...values,
+    load_balancer: [{ ...values.load_balancer[0], target_group_arn: UNKNOWN }],
+  });
+  const { warnings, errors } = await core.attempt(idle, { obscure });
+  assert.match(warnings.join(), /may leave the target group that has its traffic/);
+  assert.match(errors.join(), leaves);
+  assert.deepEqual(ecs.operations(), []);
+
+  assert.doesNotMatch((await core.apply(on(live))).warnings.join(), /leave the target group/);
+  assert.equal(ecs.service().loadBalancers[0].targetGroupArn, live);
+});
 
 story("a forced release that could not start stays pending, though its cause is done", async (world) => {
   const forced = { ...blueGreen, force_new_deployment: true };

@@ -51,7 +51,7 @@ class Stack {
     assert.equal((await this.#template.plan(this.#definitionConfig())).action, "none");
     const { action, errors, warnings } = await this.world.core.plan(this.#serviceConfig());
     assert.deepEqual(errors, []);
-    const changes = warnings.join("\n").match(/(?<=^- ).*/gm) ?? [];
+    const changes = warnings.find((each) => each.startsWith("Service"))?.match(/(?<=^- ).*/gm) ?? [];
     assert.equal(action, changes.length > 0 ? "update" : "none");
     return changes;
   }

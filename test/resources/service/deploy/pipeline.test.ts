@@ -371,18 +371,30 @@ story("the template itself is released while its image is the one that runs", as
   assert.equal(ecs.revision(), "shop:2");
 });
 
-story("a container that the template lacks is probably a typo", async ({ core, ecs }) => {
-  const config = service(new Pipeline(ecs).register(shop()), "containers.ap.image");
-  const typo = /has no container "ap".*Did you mean "app"\?/;
-  assert.match((await core.apply(config)).warnings.join(), typo);
-  assert.match((await core.plan(config)).warnings.join(), typo);
-});
+story(
+  "a path that names no container is an error wherever the template would be released",
+  async ({ core, ecs, pass }) => {
+    const pipeline = new Pipeline(ecs);
+    const template = pipeline.register(shop());
+    const config = service(template, "containers.ap.image");
+    const typo = /has no container "ap".*Did you mean "app"\?/;
+    assert.match((await core.plan(config)).errors.join(), typo);
 
-story("a replacement says that it starts on the template's image", async ({ core, ecs }) => {
-  const config = service(new Pipeline(ecs).register(shop()), ...IMAGE);
-  await core.apply(config);
-  const { warnings } = await core.plan({ ...config, name: "renamed" });
-  assert.match(warnings.join(), /The new service starts with the template's containers.app.image/);
+    await core.apply(service(template));
+    assert.match((await core.apply(config)).warnings.join(), typo, "there is nothing to undo yet");
+    pipeline.release("shop:v3");
+    pass();
+    assert.match((await core.plan(config)).errors.join(), typo);
+  },
+);
+
+story("the provider block's paths warn only where none of them fits", async ({ core, ecs }) => {
+  const pipeline = new Pipeline(ecs);
+  core.settings = { managed_externally: ["containers.app.image", "containers.other.image"] };
+  const config = service(pipeline.register(shop()));
+  assert.doesNotMatch((await core.plan(config)).warnings.join(), /has no container/);
+  core.settings = { managed_externally: ["containers.ap.image"] };
+  assert.match((await core.apply(config)).warnings.join(), /has no container "ap"/);
 });
 
 story("a path that is not of a known form is refused, in either list", async ({ core }) => {

@@ -328,11 +328,11 @@ story(
   },
 );
 
-story("a replacement warns when it would lose a cluster that was omitted", async ({ core }) => {
+story("a replacement is refused when it would lose a cluster that was omitted", async ({ core }) => {
   await core.apply(web);
   assert.match(
-    (await core.plan({ ...web, cluster: null, name: "www" })).warnings[0],
-    /the cluster "default"/,
+    (await core.plan({ ...web, cluster: null, name: "www" })).errors[0],
+    /the cluster "default".*Set cluster = "main"/,
   );
 });
 
