@@ -48,7 +48,7 @@ export interface Attempt {
   /** Absent if the plan did not get through. */
   applyStart?: Moment;
   /** The last resource whose apply began. A failure is that one's. */
-  lastResource?: Moment & { readonly isService: boolean };
+  lastResource?: Moment & { readonly isService: boolean; readonly isFirst: boolean };
   stop?: Moment;
   isKilled?: boolean;
   otherWrite?: Moment & { readonly writer: Writer; readonly holds: Holds };
@@ -161,7 +161,7 @@ export async function attempt(
 
   const meanwhile = (core = stage.core) => {
     record.applyStart ??= moment();
-    record.lastResource = { ...moment(), isService: core === stage.core };
+    record.lastResource = { ...moment(), isService: core === stage.core, isFirst: !record.lastResource };
   };
   await time.run(
     terraform.attempt(config, { meanwhile, replace }).then((outcome) => {

@@ -157,7 +157,8 @@ const lostReplyRegistersOnce: Check = ({ calls, otherWrite }) => {
 
 const definitionStateIsTrue: Check = (evidence) => {
   const { definitionState: state, stage, config, read, calls, lastResource, isKilled, history } = evidence;
-  const isPast = !hasFailed(evidence) || (config !== null && lastResource?.isService);
+  // A service that is deleted or replaced goes first.
+  const isPast = !hasFailed(evidence) || (lastResource?.isService && !lastResource.isFirst);
   if (isPast && !state !== !config) return `State ${state ? "still holds a" : "holds no"} task definition.`;
   const isInDoubt = isKilled || unknowableWrite(evidence);
   if (isInDoubt || !lastResource) return;
