@@ -28,7 +28,7 @@ variable "create_service" {
 }
 
 variable "managed_externally" {
-  description = "What is set on create and then belongs to someone else: a value in a container, such as `containers.app.image` for a [pipeline](#a-pipeline-that-releases), or an argument of the service. It must be known at plan."
+  description = "What is set on create and then belongs to someone else: any member of a container, such as `containers.app.image` for a [pipeline](#a-pipeline-that-releases), or an argument of the service. It must be known at plan."
   type        = set(string)
   default     = []
   nullable    = false

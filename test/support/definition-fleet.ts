@@ -211,6 +211,17 @@ export const DEFINITIONS: Readonly<Record<string, Config>> = {
     ],
     container_definitions: json(small),
   },
+  repeated: {
+    container_definitions: `[{
+      "name": "app", "image": "web:1", "memory": 128,
+      "cpu": 64, "cpu": null, "user": "a", "user": null, "versionConsistency": "disabled", "versionConsistency": null,
+      "dockerLabels": { "a": "1", "c": "1" }, "DockerLabels": { "b": "2", "c": "2" },
+      "logConfiguration": { "logDriver": "syslog", "options": { "a": "1" } }, "logConfiguration": { "options": { "b": "2" } },
+      "command": ["a", "b", "c"], "command": ["d", null],
+      "portMappings": [{ "containerPort": 53, "protocol": "udp" }, { "containerPort": 1 }], "portMappings": [{ "containerPort": 80 }]
+    }]`,
+    volume: [{ name: "v" }, { name: "v", host_path: "" }],
+  },
   loose: {
     container_definitions: json({
       Name: "app",
