@@ -695,19 +695,33 @@ created(
   },
 );
 
-created("a shared task gives way to one that another process began just before it", async (world) => {
-  const { core, on, sim, pass, whileItRuns } = world;
+created("two processes take turns, though each starts a shared task for another service", async (world) => {
+  const { core, another, on, sim, runs } = world;
+  sim.setCommand("db:migrate", { durationMs: MINUTE, exitCode: 1 });
+  await Promise.all([
+    core.fails({ ...on("shop:v1"), name: "a" }),
+    another().fails({ ...on("shop:v2"), name: "b" }),
+  ]);
+  assert.deepEqual(runs().sort(), ["shop:1: 1", "shop:2: 1"]);
+});
+
+created("two processes take turns, though they release different families to one service", async (world) => {
+  const { core, another, on, sim, pipeline, runs } = world;
+  const config = on("shop:v1");
+  await core.apply({ ...config, before_release: [] });
+  sim.setCommand("db:migrate", { durationMs: MINUTE, exitCode: 1 });
+  const other = Object.assign(another(), { instance: core.instance });
+  const of = (family: string) => ({ ...config, task_definition: pipeline.register({ ...shop(), family }) });
+  await Promise.all([core.fails(of("left")), other.fails(of("right"))]);
+  assert.deepEqual(runs().sort(), ["left:1: 1", "right:1: 1"]);
+});
+
+created("services of different families and repositories migrate side by side", async (world) => {
+  const { on, sim, pipeline } = world;
   sim.setCommand("db:migrate", { durationMs: MINUTE });
   const config = on("shop:v1");
-  whileItRuns(() => core.kill());
-  await core.fails({ ...config, name: "a" });
-  pass(1);
-  function ListTasks(reply) {
-    if (sim.standaloneTasks().length < 2) reply.taskArns.splice(0);
-  }
-  await withReplies(world, { ListTasks }, () => core.apply({ ...config, name: "b" }));
-  assert.deepEqual(
-    sim.standaloneTasks().map(({ startedAt }) => startedAt !== undefined),
-    [true, false],
-  );
+  const task_definition = pipeline.register({ ...shop({ image: "billing:v1" }), family: "billing" });
+  assert.deepEqual(await together(world, { a: config, b: { ...config, task_definition } }), ["", ""]);
+  const [first, second] = sim.standaloneTasks();
+  assert.ok(second.createdAt < first.stoppedAt);
 });

@@ -16,15 +16,6 @@ export interface Followed {
   readonly timeout: string | undefined;
 }
 
-/** What is known of a task that this apply has started. */
-interface Own {
-  /** By our own clock, so that one which is wrong cannot cut the task short. */
-  readonly startedAt: number;
-  /** Whether it has to be stopped, because another began just before it. */
-  readonly givesWay: boolean;
-}
-
-const GAVE_WAY = "Another before_release task began just before this one";
 /** How long a task that has stopped may take to show its exit code. */
 const EXIT_CODE_MS = 10_000;
 const LOG_INTERVAL_MS = 1000;
@@ -40,7 +31,7 @@ export async function followTask(
   run: Run,
   first: Task,
   stepOf: (task: Task) => Followed | undefined,
-  own?: Own,
+  startedAt?: number,
 ): Promise<{ task: Task; wasRunning: boolean }> {
   const { clock, progress } = run;
   const show = (lines: readonly string[]): void => {
@@ -79,7 +70,8 @@ export async function followTask(
         if (step && logs && hasSucceeded(task, step.container)) show(await logs.last(task));
         return { task, wasRunning };
       }
-      const reason = reasonToStop(task, step, clock.now(), own);
+      // For a task of this apply our own clock counts, so that one which is wrong cannot cut it short.
+      const reason = reasonToStop(task, step, clock.now() - (startedAt ?? createdAt(task)));
       isStopping ||= !!reason;
       if (reason) await stopTask(run, arn, reason);
     }
@@ -94,10 +86,8 @@ export async function followTask(
 }
 
 /** Why a task has to be stopped, if it has. */
-function reasonToStop(task: Task, step: Followed | undefined, now: number, own?: Own): string | false {
+function reasonToStop(task: Task, step: Followed | undefined, ageMs: number): string | false {
   if (hasStopped(task) || task.desiredStatus === "STOPPED") return false;
-  if (own?.givesWay) return GAVE_WAY;
-  const ageMs = now - (own?.startedAt ?? createdAt(task));
   const { timeout } = step ?? {};
   return timeout !== undefined && ageMs >= (parseDuration(timeout) ?? Infinity) && timedOut(timeout);
 }

@@ -19,7 +19,7 @@ import { baseRequest, placeOf } from "./request.ts";
 export interface ComparedJob extends Job {
   /** Equal if one task can stand for both: the same steps so far, on an equal revision, in the same place. */
   readonly sameTask: string;
-  /** Equal if both would do the same to the same database, so that they must not overlap. */
+  /** Equal if both seem to do the same to the same database, so that they must not overlap. */
   readonly sameWork: string;
 }
 
@@ -41,7 +41,13 @@ export async function jobsOf(
       environmentFiles,
       secrets,
     } = requireContainer(run, step, definition);
-    const settings = [image, byName(environment), environmentFiles, byName(secrets)];
+    // Another tag of the same repository most likely migrates the same database.
+    const settings = [
+      image?.replace(/[:@][^/]*$/, ""),
+      byName(environment),
+      environmentFiles,
+      byName(secrets),
+    ];
     return { name, settings, timeout: step.timeout, override: overrideOf(step, name) };
   });
   const base = await baseRequest(run, revision, spec);
@@ -58,7 +64,7 @@ export async function jobsOf(
       label: steps.length > 1 ? `before_release ${index + 1} of ${steps.length}` : "before_release",
       container: name,
       timeout,
-      marks: { release: digest([revision.arn, place, earlier]), command: digest(override) },
+      mark: digest([revision.arn, place, earlier, override]),
       request: { ...base, taskDefinition, overrides: { containerOverrides: [override] } },
       sameTask: digest([normalDefinition(definition), place, earlier, override, timeout]),
       sameWork: digest([settings, override.command, override.environment]),

@@ -17,18 +17,19 @@ export function startedBy(nameOrPrefix: string): string {
 
 /** What a task's `group` holds. Tags would need more permissions. */
 export interface Marks {
-  /** The revision that is being released, where it runs, and the steps that come before this one. */
-  readonly release: string;
-  /** The container, the command and its variables. */
-  readonly command: string;
+  /** The step, those that come before it, the revision that is being released, and where it runs. */
+  readonly step: string;
+  /** The lock that the task was started under. */
+  readonly lock: string;
 }
 
 /** The random end makes each request unlike any other, so ECS never answers it with another attempt's task. */
-export function newGroup({ release, command }: Marks): string {
-  return `before-release:${release}:${command}:${randomBytes(8).toString("hex")}`;
+export function newGroup({ step, lock }: Marks): string {
+  return `before-release:${step}:${lock}:${randomBytes(8).toString("hex")}`;
 }
 
-export function marksOf({ group = "" }: Task): Partial<Marks> {
-  const [kind, release, command] = group.split(":");
-  return kind === "before-release" ? { release, command } : {};
+/** Undefined for a task that is not one of `before_release`. */
+export function marksOf({ group = "" }: Task): Marks | undefined {
+  const [kind, step = "", lock = ""] = group.split(":");
+  return kind === "before-release" ? { step, lock } : undefined;
 }

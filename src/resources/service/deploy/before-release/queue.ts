@@ -1,21 +1,23 @@
-// Runs a service's one-off tasks one at a time, whichever processes ask for them.
+// Runs one-off tasks one at a time, whichever processes ask for them.
 //
-// The lock is RunTask's token. It is derived from the service and its latest task, so all who have seen that task end
-// send the same token. ECS starts a task for the first of them, and names that task to the others.
+// The lock is RunTask's token. It is derived from a family and its latest task, so all who have seen that task end send
+// the same token. ECS starts a task for the first of them, and names that task to the others. A token of the service
+// would not do: a task that services share may be started by any of them, and it can hold only one token.
 
 import type { RunTaskRequest, Task } from "@aws-sdk/client-ecs";
-import { Halt } from "../../../../aws/deadline.ts";
-import { AwsError } from "../../../../aws/errors.ts";
-import { shortName } from "../../../../ecs/names.ts";
+import { familyOf, shortName } from "../../../../ecs/names.ts";
+import { liveSpec } from "../../fields/specs.ts";
 import type { Run } from "../run.ts";
 import { type Followed, followTask } from "./follow.ts";
-import { digest, type Marks, marksOf, newGroup } from "./marks.ts";
+import { jobFamily } from "./job-definition.ts";
+import { digest, marksOf, newGroup } from "./marks.ts";
 import { awaitCapacity, startTask } from "./start.ts";
 import { createdAt, describeTasks, hasStopped, listTasks } from "./tasks.ts";
 
 /** A step, as it applies to the revision that is being released. */
 export interface Job extends Followed {
-  readonly marks: Marks;
+  /** What its task says of itself. */
+  readonly mark: string;
   readonly request: RunTaskRequest;
 }
 
@@ -23,6 +25,10 @@ export interface Job extends Followed {
 const HOLDER_MS = 1000;
 
 export class TaskQueue {
+  /** Stands for the family that the service runs now, on which two releases agree whatever each is about to release. */
+  readonly lock: string;
+  /** Where earlier tasks may be. A task that is stopping can be listed only by its family. */
+  readonly #families: ReadonlySet<string>;
   /** The tasks that ours must not overlap, by id. Lists lag, so each stands as it was seen until a read shows its end. */
   readonly #tasks = new Map<string, Task>();
   /** The ids that have been looked at, which are mostly those of services' own tasks. */
@@ -35,9 +41,13 @@ export class TaskQueue {
   constructor(
     private readonly run: Run,
     private readonly startedBy: string,
-    private readonly families: ReadonlySet<string>,
+    revision: string,
     private readonly jobs: readonly Job[],
-  ) {}
+  ) {
+    const running = familyOf((run.service && liveSpec(run.service).task_definition) ?? revision);
+    this.lock = digest(running);
+    this.#families = new Set([running, familyOf(revision)].flatMap((family) => [family, jobFamily(family)]));
+  }
 
   /** Gives the task that did `job`, once it has ended: a new one, or one that was found still doing this very job. */
   async complete(job: Job): Promise<Task> {
@@ -50,19 +60,20 @@ export class TaskQueue {
       const [unfinished] = this.#unfinished();
       if (unfinished) {
         const { task, wasRunning } = await this.#follow(unfinished);
-        this.recordEnd(task);
         if (wasRunning && this.#jobOf(task) === job && this.isInOrder(task)) return task;
         continue;
       }
 
       const token = this.#token();
-      const group = newGroup(job.marks);
+      const group = newGroup({ step: job.mark, lock: this.lock });
       const request = { ...job.request, startedBy: this.startedBy, group, clientToken: token };
       const start = await startTask(run, request, () => this.#find(group));
       if (start.kind === "started") {
-        const task = await this.#followOwn(start.task, token);
-        if (task) return task;
-      } else if (start.kind === "not placed") {
+        const { task } = await this.#follow(start.task, run.clock.now());
+        this.#nextToken.set(token, this.#tokenAfter(task.taskArn));
+        return task;
+      }
+      if (start.kind === "not placed") {
         // The token stays, and with it the lock. If this reply has used it up, the next try is told so.
         await awaitCapacity(run, start.reason, shortages++);
       } else if (start.holder) await this.#addHolder(start.holder, token);
@@ -74,11 +85,8 @@ export class TaskQueue {
 
   /** For a service whose `job` another one runs: waits for what this service has left running from another release. */
   async awaitLeftovers(job: Job): Promise<void> {
-    await this.#refresh();
-    for (const task of this.#unfinished()) {
-      if (task.startedBy === this.startedBy && this.#jobOf(task) !== job)
-        this.recordEnd((await this.#follow(task)).task);
-    }
+    await this.#refresh(new Set());
+    for (const task of this.#unfinished()) if (this.#jobOf(task) !== job) await this.#follow(task);
   }
 
   /** Whether a task began after all the others had ended that we have waited for. */
@@ -93,54 +101,25 @@ export class TaskQueue {
     this.#ended.push(task);
   }
 
-  /** Gives undefined if the task was stopped to give way to another. */
-  async #followOwn(started: Task, token: string): Promise<Task | undefined> {
-    this.#add(started);
-    this.#nextToken.set(token, this.#tokenAfter(started.taskArn));
-    const startedAt = this.run.clock.now();
-    const givesWay = await this.#hasOlderRival(started);
-    const { task } = await followTask(this.run, started, (seen) => this.#jobOf(seen), {
-      startedAt,
-      givesWay,
-    });
-    if (givesWay) this.#add(task);
-    else this.recordEnd(task);
-    return givesWay ? undefined : task;
-  }
-
-  /**
-   * A task that services share holds only the token of the one that started it, so two processes can each start one.
-   * The later task then gives way, while it is still being provisioned.
-   */
-  async #hasOlderRival(own: Task): Promise<boolean> {
-    try {
-      await this.#refresh();
-    } catch (thrown) {
-      // Our task is on its way and has to be followed, whatever became of this look.
-      if (!(thrown instanceof AwsError || thrown instanceof Halt)) throw thrown;
-    }
-    const [oldest] = this.#unfinished().filter((task) => task.createdAt);
-    return !!oldest && oldest.taskArn !== own.taskArn;
-  }
-
-  #follow(task: Task): ReturnType<typeof followTask> {
-    return followTask(this.run, task, (seen) => this.#jobOf(seen));
+  async #follow(first: Task, startedAt?: number): ReturnType<typeof followTask> {
+    const followed = await followTask(this.run, first, (seen) => this.#jobOf(seen), startedAt);
+    this.recordEnd(followed.task);
+    return followed;
   }
 
   #jobOf(task: Task): Job | undefined {
-    const { release, command } = marksOf(task);
-    return this.jobs.find(({ marks }) => marks.release === release && marks.command === command);
+    return this.jobs.find(({ mark }) => mark === marksOf(task)?.step);
   }
 
   #token(): string {
-    const latest = this.#oldestFirst().findLast((task) => task.startedBy === this.startedBy);
+    const latest = this.#oldestFirst().findLast((task) => marksOf(task)?.lock === this.lock);
     let token = this.#tokenAfter(latest?.taskArn);
     for (let next: string | undefined = token; next; next = this.#nextToken.get(token)) token = next;
     return token;
   }
 
   #tokenAfter(previous = ""): string {
-    return digest([this.startedBy, previous], 64);
+    return digest([this.lock, previous], 64);
   }
 
   /** The holder may be in no list yet, or have ended long ago. */
@@ -158,25 +137,23 @@ export class TaskQueue {
     return this.#oldestFirst().find((task) => task.group === group);
   }
 
-  /** Finds the service's own tasks, and those of other services that run one of its commands in one of its families. */
-  async #refresh(): Promise<void> {
+  /** Finds the service's running tasks, and the one-off tasks of any service in these families. */
+  async #refresh(families = this.#families): Promise<void> {
     const { run, startedBy } = this;
     const own = await listTasks(run, { startedBy });
     const listed = new Set(own);
     // In this order, a task that stops in between is in the later list.
     for (const desiredStatus of ["RUNNING", "STOPPED"] as const) {
-      const lists = [...this.families].map((family) => listTasks(run, { family, desiredStatus }));
+      const lists = [...families].map((family) => listTasks(run, { family, desiredStatus }));
       for (const arn of (await Promise.all(lists)).flat()) listed.add(arn);
     }
     const isNew = (arn: string): boolean => !this.#seen.has(shortName(arn));
     for (const task of await describeTasks(run, [...listed].filter(isNew))) {
-      const { command } = marksOf(task);
       this.#seen.add(shortName(task.taskArn ?? ""));
-      if (task.startedBy === startedBy || this.jobs.some(({ marks }) => marks.command === command))
-        this.#add(task);
+      if (marksOf(task)) this.#add(task);
     }
     // A new task can be listed before it can be described.
-    for (const taskArn of own.filter(isNew)) this.#tasks.set(shortName(taskArn), { taskArn, startedBy });
+    for (const taskArn of own.filter(isNew)) this.#tasks.set(shortName(taskArn), { taskArn });
   }
 
   #add(task: Task): void {

@@ -32,10 +32,17 @@ export class SharedWork<Result> {
 export class Turns {
   readonly #last = new Map<string, Promise<unknown>>();
 
+  isTaken(key: string): boolean {
+    return this.#last.has(key);
+  }
+
   take<Result>(key: string, deadline: Deadline, work: () => Promise<Result>): Promise<Result> {
     const before = this.#last.get(key) ?? Promise.resolve();
     const result = within(deadline, before).then(work);
-    this.#last.set(key, Promise.allSettled([before, result]));
+    const last = Promise.allSettled([before, result]).then(() => {
+      if (this.#last.get(key) === last) this.#last.delete(key);
+    });
+    this.#last.set(key, last);
     return result;
   }
 }

@@ -8,7 +8,6 @@ import { familyOf, shortName } from "../../../../ecs/names.ts";
 import { quoted } from "../../../../framework/text.ts";
 import { memoize } from "../../../../terraform/memoize.ts";
 import type { BeforeRelease } from "../../before-release.ts";
-import { liveSpec } from "../../fields/specs.ts";
 import type { Spec } from "../../spec.ts";
 import { requireRevision } from "../definitions.ts";
 import { describeRunning } from "../evidence.ts";
@@ -16,7 +15,6 @@ import { describe } from "../locate.ts";
 import type { Run } from "../run.ts";
 import { explainDenial } from "./copy.ts";
 import { timedOut } from "./follow.ts";
-import { jobFamily } from "./job-definition.ts";
 import { type ComparedJob, jobsOf } from "./jobs.ts";
 import { startedBy } from "./marks.ts";
 import { type Job, TaskQueue } from "./queue.ts";
@@ -37,7 +35,7 @@ export async function runBeforeRelease(
   const { arn } = revision;
   try {
     const jobs = await jobsOf(run, steps, revision, spec);
-    const queue = new TaskQueue(run, startedBy(namePrefix ?? run.address.name), familiesOf(run, arn), jobs);
+    const queue = new TaskQueue(run, startedBy(namePrefix ?? run.address.name), arn, jobs);
     for (const job of jobs) {
       const task = await taskFor(run, queue, job).catch((thrown: unknown) => {
         const { taskDefinition = arn } = job.request;
@@ -58,17 +56,15 @@ export async function runBeforeRelease(
   }
 }
 
-/** Where the service's earlier tasks may be. A task that is stopping can be listed only by its family. */
-function familiesOf({ service }: Run, arn: string): Set<string> {
-  const running = service && liveSpec(service).task_definition;
-  const families = [arn, running ?? arn].map(familyOf);
-  return new Set([...families, ...families.map(jobFamily)]);
-}
-
 /** The task that did the job, once it has ended. Another service of this apply may have run it. */
 async function taskFor(run: Run, queue: TaskQueue, job: ComparedJob): Promise<Task> {
   const { tasks, turns } = applyOf(run.aws);
-  const complete = (): Promise<Task> => turns.take(job.sameWork, run.deadline, () => queue.complete(job));
+  function inTurn(key: string, work: () => Promise<Task>): Promise<Task> {
+    if (turns.isTaken(key)) run.progress.status(`${job.label}: waiting for another service's task to end`);
+    return turns.take(key, run.deadline, work);
+  }
+  const complete = (): Promise<Task> =>
+    inTurn(job.sameWork, () => inTurn(queue.lock, () => queue.complete(job)));
   if (!tasks.has(job.sameTask)) return tasks.once(job.sameTask, run.deadline, complete);
 
   await queue.awaitLeftovers(job);
