@@ -10,6 +10,7 @@ import { hasErrors } from "../../terraform/diagnostic.ts";
 import { isWhollyKnown, pick } from "../../terraform/value.ts";
 import { lookUp } from "./deploy/lookup-cache.ts";
 import { describeDeleted, findPredecessor, type Successor, successorOf } from "./deploy/predecessor.ts";
+import { isScaledToZero } from "./fields/scheduling.ts";
 import { specOf } from "./fields/specs.ts";
 import { type Lookups, UNAVAILABLE } from "./lookups.ts";
 import { lookupsToCreate, planCreate } from "./plan/create.ts";
@@ -27,7 +28,7 @@ export async function planExisting(session: Session, input: PlanInput): Promise<
   const values = { ...prior, ...pick(config, ["code_deploy"]) };
   const plan = planUpdate(desired, await lookUp(session, values, privateState, lookupsToPlan(desired)));
   if (plan.state === prior) return plan;
-  const replaced = plan.replace.length > 0 ? { hasRunningTasks: prior.desired_count !== 0 } : undefined;
+  const replaced = plan.replace.length > 0 ? { hasRunningTasks: !isScaledToZero(prior) } : undefined;
   return withPreflight(session, { spec: specOf(prior), hasPipelineValues: true, replaced }, plan);
 }
 

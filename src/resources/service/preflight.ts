@@ -17,6 +17,7 @@ import { UNKNOWN, type ValueObject } from "../../terraform/value.ts";
 import { addressOf, describeService } from "./address.ts";
 import { plannedAfter } from "./deploy/definitions.ts";
 import { pipelinePart } from "./fields/inheritance.ts";
+import { isScaledToZero } from "./fields/scheduling.ts";
 import { specOf } from "./fields/specs.ts";
 import { runsOnFargate, type Spec } from "./spec.ts";
 
@@ -42,7 +43,7 @@ export async function preflightPlan(
   const { current, next, name } = (await plannedTask(session, existing, planned)) ?? {};
   if (!next || !name) return [];
 
-  const stops = stopsRelease(session, !!replaced?.hasRunningTasks && after.desired_count !== 0);
+  const stops = stopsRelease(session, !!replaced?.hasRunningTasks && !isScaledToZero(planned));
   const ports = missingTargets(name, next.definition, after.load_balancer).map((port) =>
     stops(port)
       ? error(

@@ -55,11 +55,17 @@ export function rememberDeleted(aws: Aws, before: Service, after: Service): void
   deletedIn(aws).push({ ...service, status: "INACTIVE" });
 }
 
+/** Failing its namesake, a service of the same family that this apply has deleted is one that was renamed. */
+function deletedBefore(aws: Aws, successor: Successor): Service[] {
+  const namesakes = deletedIn(aws).filter((service) => isReplacedBy(successor, service));
+  return namesakes.length > 0
+    ? namesakes
+    : deletedIn(aws).filter((service) => hasFamilyOf(successor, service));
+}
+
 /** For the error of a create, which may be the second half of a replacement. */
 export function describeDeleted(aws: Aws, successor: Successor): string {
-  const names = deletedIn(aws)
-    .filter((service) => isReplacedBy(successor, service) || hasFamilyOf(successor, service))
-    .map(({ serviceName = "" }) => quoted(serviceName));
+  const names = deletedBefore(aws, successor).map(({ serviceName = "" }) => quoted(serviceName));
   if (names.length === 0) return "";
   return `This apply has already deleted service ${listed(names)}, which is gone and runs no tasks.`;
 }
@@ -69,7 +75,7 @@ export async function findPredecessor(
   successor: Successor,
   limits: Limits,
 ): Promise<Predecessor | undefined> {
-  const deleted = deletedIn(aws).filter((service) => isReplacedBy(successor, service));
+  const deleted = deletedBefore(aws, successor);
   const found = deleted.length > 0 ? deleted : await candidates(aws, successor, limits);
   // A replacement that failed leaves two, and the pipeline may have released either.
   const [service] = found.filter(revisionOf).toSorted((a, b) => releasedAt(b) - releasedAt(a));

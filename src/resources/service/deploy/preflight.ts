@@ -10,7 +10,7 @@ import { allUses } from "../../../ecs/preflight/uses.ts";
 import { type Revision, revisionsOf } from "../../../ecs/revisions.ts";
 import { bulleted } from "../../../framework/text.ts";
 import { taskOf } from "../preflight.ts";
-import type { Spec } from "../spec.ts";
+import { isDaemon, type Spec } from "../spec.ts";
 import type { Run } from "./run.ts";
 
 /** Checks all that the revision needs, before anything runs it. `spec` is the service as it is about to be. */
@@ -20,7 +20,8 @@ export async function preflightRelease(run: Run, reference: string, spec: Spec):
   const revision = await run.optional((limits) => revisionsOf(aws).read(reference, limits));
   if (!revision) return;
   const task = taskOf(revision, spec, aws.region);
-  const stops = stopsRelease(session, !!run.service?.runningCount && spec.desired_count !== 0);
+  const wantsTasks = !!spec.desired_count || isDaemon(spec);
+  const stops = stopsRelease(session, !!run.service?.runningCount && wantsTasks);
   const missing = [
     ...(await preflightOf(session).checkRelease(allUses(task), stops, run.limits.signal)),
     ...missingTargets(shortName(revision.arn), task.definition, spec.load_balancer),

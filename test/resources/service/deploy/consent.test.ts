@@ -2,7 +2,6 @@
 
 import assert from "node:assert/strict";
 import { UNKNOWN } from "../../../../src/terraform/value.ts";
-import { roleArn } from "../../../support/ecs.ts";
 import { Pipeline, shop, variables } from "../../../support/pipeline.ts";
 import { Stack } from "../../../support/stack.ts";
 import { balancer, blueGreen, MINUTE, story, type World, waited, web } from "../../../support/world.ts";
@@ -207,9 +206,7 @@ const paused = {
   deployment_configuration: [
     {
       strategy: "BLUE_GREEN",
-      lifecycle_hook: [
-        { target_type: "PAUSE", lifecycle_stages: ["POST_SCALE_UP"], role_arn: roleArn("hooks") },
-      ],
+      lifecycle_hook: [{ target_type: "PAUSE", lifecycle_stages: ["POST_SCALE_UP"] }],
     },
   ],
 };

@@ -42,7 +42,7 @@ for (const [controller, base] of Object.entries({ ECS: waited, CODE_DEPLOY: blue
       assert.equal(pipeline.running().image, "shop:v3");
       const migrated = sim.log.filter(({ operation }) => operation === "RunTask");
       assert.deepEqual(
-        migrated.map(({ request }) => pipeline.copy(request.taskDefinition).containerDefinitions[0].image),
+        migrated.map(({ input }) => pipeline.copy(input.taskDefinition).containerDefinitions[0].image),
         ["shop:v3", "shop:v3", "shop:v3"],
       );
     },
@@ -135,6 +135,21 @@ story("a rename of the service fails at plan, until the template has the image",
   assert.deepEqual(ecs.operations(), []);
   await core.apply({ ...renamed, task_definition: pipeline.register(shop({ image: "shop:v3" })) });
   assert.equal(new Pipeline(ecs, "www").running().image, "shop:v3");
+});
+
+story("a rename keeps a release that came after its plan, and not an older namesake's", async (world) => {
+  const { core, ecs } = world;
+  const { config, pipeline } = await released(world);
+  const on = (name: string, image: string) => ({
+    ...config,
+    name,
+    task_definition: pipeline.register(shop({ image })),
+  });
+  await core.apply(on("www", "shop:v3"), { meanwhile: () => pipeline.release("shop:v4") });
+  assert.equal(new Pipeline(ecs, "www").running().image, "shop:v4");
+  new Pipeline(ecs, "www").release("shop:v5");
+  await core.apply(on("web", "shop:v5"));
+  assert.equal(pipeline.running().image, "shop:v5");
 });
 
 for (const [paths, renamedPaths] of [
