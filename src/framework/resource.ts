@@ -45,12 +45,16 @@ export interface Lifecycle<Session, PrivateState> {
   upgrade(stored: ValueObject): ValueObject;
   import(session: Session, id: string): Promise<Snapshot<PrivateState>>;
   read(session: Session, prior: Snapshot<PrivateState>): Promise<Result<PrivateState>>;
-  /** `written` is `config` before core applied `ignore_changes` to it. */
+  /**
+   * `written` is `config` before core applied `ignore_changes` to it. Core plans a replacement twice, the second time
+   * with no prior instance, and `replaced` is then what the first plan returned.
+   */
   plan(
     session: Session,
     config: ValueObject,
     prior: Snapshot<PrivateState> | undefined,
     written: ValueObject,
+    replaced: PrivateState | undefined,
   ): Promise<Plan<PrivateState>>;
   /** Here and in `update`, `config` is as written: core applies no `ignore_changes` to it. */
   create(
@@ -163,7 +167,8 @@ export function defineResource<Session, PrivateState>(
         if (!config) return { ...unchanged, state: null, diagnostics: [] };
         return attempt<PlanResult>("plan", lifecycle.describe(prior ?? config), unchanged, async () => {
           const snapshot = prior ? open(prior, privateData) : undefined;
-          const plan = await lifecycle.plan(session(), config, snapshot, asWritten(config));
+          const replaced = prior ? undefined : readPrivateState(privateFormat, privateData);
+          const plan = await lifecycle.plan(session(), config, snapshot, asWritten(config), replaced);
           return {
             ...save(plan, prior ? privateData : asReplaced(privateData)),
             requiresReplace: plan.replace.map((name) => [name]),

@@ -107,13 +107,20 @@ scenario(
     assert.match(await tf.applyFails(stack({ image: "shop:v2" }, owned)), /Someone else released/);
     assert.equal(pipeline.running().image, "shop:v3");
 
+    const ignoring = { ...owned, lifecycle: { ignore_changes: raw("[task_definition]") } };
+    const error = await tf.planFails(stack({ image: "shop:v2" }, ignoring), REPLACE);
+    assert.match(error, /would lose the revision that runs/);
+
     await until(() => ecs.service().deployments.length === 1);
     const lifecycleHooks = [{ targetType: "PAUSE", lifecycleStages: ["POST_SCALE_UP"] }];
     ecs.update({ deploymentConfiguration: { strategy: "BLUE_GREEN", lifecycleHooks } });
     pipeline.release("shop:unapproved");
     sim.log.length = 0;
-    const error = await tf.applyFails(stack({ cpu: 128 }, { ...shared, timeouts: { update: "2s" } }));
-    assert.match(error, /waiting for someone else's deployment/);
+    const impatient = { ...shared, timeouts: { update: "2s" } };
+    assert.match(
+      await tf.applyFails(stack({ cpu: 128 }, impatient)),
+      /waiting for someone else's deployment/,
+    );
     assert.deepEqual(
       sim.log.filter(({ operation }) => /RunTask|UpdateService/.test(operation)),
       [],

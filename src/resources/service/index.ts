@@ -21,11 +21,11 @@ export const serviceResource = defineResource<Session, PrivateState>({
   upgrade: completeState,
   import: importService,
   read: refresh,
-  async plan(session, config, prior, written) {
+  async plan(session, config, prior, written, replaced) {
     const region = isSet(config.region) ? undefined : await session.defaultRegion();
     const input: PlanInput = {
       prior: prior?.state ?? {},
-      privateState: prior?.privateState ?? {},
+      privateState: prior?.privateState ?? replaced ?? {},
       config,
       written,
       region,

@@ -13,13 +13,17 @@ import { isSet } from "../../../framework/convert.ts";
 import type { Findings } from "../../../framework/rules.ts";
 import { bulleted, listed, quoted } from "../../../framework/text.ts";
 import { error } from "../../../terraform/diagnostic.ts";
-import { stringOf } from "../../../terraform/value.ts";
+import { stringOf, type ValueObject } from "../../../terraform/value.ts";
 import { type Diff, subject } from "../plan/stages.ts";
 import type { Spec } from "../spec.ts";
+import type { PrivateState } from "../state/private-state.ts";
 import type { PlanRule } from "./field.ts";
+import { specOf } from "./specs.ts";
 import { haveSameValues, isTemplate, namesOf } from "./template.ts";
 
 const PATH = ["task_definition"];
+const CANNOT_TELL =
+  "Under another name, cluster or family, the new service cannot tell which one it replaces";
 
 /** A create finds its predecessor in its own cluster: by name, or by prefix and family. */
 function isOutOfReach({ fields, config, prior, before, configured, lookups }: Diff): boolean {
@@ -44,7 +48,7 @@ function lostContainerValues(diff: Diff): Findings {
   return [
     error(
       `${subject(before)} would lose the pipeline's ${namesOf(paths)}`,
-      "Under another name, cluster or family, the new service cannot tell which one it replaces, and would start with the template's values. " +
+      `${CANNOT_TELL}, and would start with the template's values. ` +
         `Nothing was changed.\n\nWrite what ${revision} runs into the template, and plan again:\n${bulleted(values)}` +
         (template ? "" : "\n\nThe template is not known until apply, so apply it alone first, with -target."),
       PATH,
@@ -52,29 +56,43 @@ function lostContainerValues(diff: Diff): Findings {
   ];
 }
 
-/** Where the pipeline owns the whole revision. Terraform applies no `ignore_changes` to the new service. */
+/** Where the pipeline owns the whole revision. */
 function lostRevision(diff: Diff): Findings {
-  const { before, managed, ignoreChanges, written = diff.config } = diff;
-  const [wanted, running = ""] = [stringOf(written.task_definition), before.task_definition];
+  const { before, managed, written = diff.config } = diff;
+  const isLost = managed.includes("task_definition") && isOutOfReach(diff);
+  return isLost ? revisionErrors(written, before, before.task_definition, `${CANNOT_TELL}, so`, "") : [];
+}
+
+export function ignoredRevision({ before, managed, ignoreChanges }: Diff): string | undefined {
+  const isIgnored = ignoreChanges.includes("task_definition") && !managed.includes("task_definition");
+  return isIgnored ? before.task_definition : undefined;
+}
+
+/** For the create of a replacement, to which Terraform applies no `ignore_changes`. */
+export function lostWithIgnoreChanges(config: ValueObject, { intent }: PrivateState): Findings {
+  const why = "ignore_changes does not hold for the new service, so";
+  const orElse = ", or list task_definition in managed_externally";
+  return revisionErrors(config, specOf(config), intent?.ignoredRevision, why, orElse);
+}
+
+function revisionErrors(
+  config: ValueObject,
+  spec: Spec,
+  running: string | undefined,
+  why: string,
+  orElse: string,
+): Findings {
+  const wanted = stringOf(config.task_definition);
   // A bare family's latest revision is no older than the one that runs.
-  if (
-    !isSet(written.task_definition) ||
-    isBareFamily(wanted) ||
-    shortName(wanted ?? "") === shortName(running)
-  )
-    return [];
-  const isManaged = managed.includes("task_definition");
-  if (isManaged ? !isOutOfReach(diff) : !ignoreChanges.includes("task_definition")) return [];
-  const [why, orElse] = isManaged
-    ? ["Under another name, cluster or family, the new service cannot tell which one it replaces", ""]
-    : ["ignore_changes does not hold for the new service", ", or list task_definition in managed_externally"];
+  if (!running || !isSet(config.task_definition) || isBareFamily(wanted)) return [];
   return [
-    error(
-      `${subject(before)} would lose the revision that it runs`,
-      `It runs ${shortName(running)}. ${why}, so it would start on ${wanted ? shortName(wanted) : "the configured revision"}. ` +
-        `Nothing was changed.\n\nFor this apply, set task_definition = ${quoted(shortName(running))}${orElse}.`,
-      PATH,
-    ),
+    shortName(wanted ?? "") !== shortName(running) &&
+      error(
+        `${subject(spec)} would lose the revision that runs`,
+        `That is ${shortName(running)}. ${why} it would start on ${wanted ? shortName(wanted) : "the configured revision"}. ` +
+          `Nothing was changed.\n\nFor this apply, set task_definition = ${quoted(shortName(running))}${orElse}.`,
+        PATH,
+      ),
   ];
 }
 

@@ -13,6 +13,7 @@ import {
   revisionsToInherit,
   templateOfNew,
 } from "../fields/inheritance.ts";
+import { lostWithIgnoreChanges } from "../fields/lost-values.ts";
 import { specOf } from "../fields/specs.ts";
 import { type LookupRequest, type Lookups, type Predecessor, UNAVAILABLE } from "../lookups.ts";
 import { unknownManagedErrors } from "../managed-externally.ts";
@@ -62,6 +63,7 @@ export function planCreate(input: PlanInput, lookups: Lookups): Plan<PrivateStat
     ...validate(planned, "always", "plan"),
     ...validate(config, "create"),
     ...inheritanceErrors(config, part, lookups),
+    ...lostWithIgnoreChanges(config, input.privateState),
     ...wrongContainers(config, lookups.definitions?.template, true),
     ...createNotice(config, spec, describeInheritance(part, lookups)),
   ];

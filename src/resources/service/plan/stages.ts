@@ -15,6 +15,7 @@ export interface PlanInput {
   readonly config: ValueObject;
   /** `config` before core applied `ignore_changes` to it, where that is known. */
   readonly written?: ValueObject;
+  /** For the create of a replacement, it is what the plan of the old service returned. */
   readonly privateState: PrivateState;
   readonly tags: TagPolicy;
   /** What the provider block adds to `managed_externally`. */

@@ -7,6 +7,7 @@ import type { Value, ValueObject } from "../../../terraform/value.ts";
 import { isList, isWhollyKnown, pick, stringOf, UNKNOWN } from "../../../terraform/value.ts";
 import type { Field } from "../fields/field.ts";
 import { FIELD_NAMES, FIELDS, fieldsWithEffect, fromEachField } from "../fields/index.ts";
+import { ignoredRevision } from "../fields/lost-values.ts";
 import { assuming } from "../fields/specs.ts";
 import { templateOf } from "../fields/template.ts";
 import { type Lookups, storedLookups } from "../lookups.ts";
@@ -39,6 +40,7 @@ export function planUpdate(desired: DesiredState, lookups: Lookups): Plan<Privat
     resume: diff.unfinished === "resume",
     implied: diff.implied,
     template: templateOf(diff),
+    ignoredRevision: ignoredRevision(diff),
     ...configuredIn(diff.written ?? diff.config, diff.inherited),
   };
   // What the first plan after an import assumed has to outlast its apply.

@@ -76,6 +76,8 @@ const intent = v.object({
   implied: v.optional(v.custom<Spec>(isJsonObject)),
   ...configured,
   template: v.optional(v.string()),
+  /** The running revision, where only `ignore_changes` keeps it. */
+  ignoredRevision: v.optional(v.string()),
 });
 
 const schema = v.object({

@@ -237,10 +237,9 @@ story(
     const { core, ecs } = world;
     const { config } = await released(world, { managed_externally: null });
     core.ignoreChanges.push(["task_definition"]);
-    assert.match(
-      await core.fails({ ...config, name: "www" }),
-      /It runs shop:2\. ignore_changes does not hold.*shop:1/,
-    );
+    const lost = /That is shop:2\. ignore_changes does not hold.*shop:1/;
+    assert.match(await core.fails({ ...config, name: "www" }), lost);
+    assert.match(await core.fails(config, { replace: true }), lost);
     assert.deepEqual(ecs.operations(), []);
   },
 );

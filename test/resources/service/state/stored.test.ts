@@ -64,6 +64,13 @@ test("the private data of 0.2 opens whole, but for its record of a migration", (
   assert.deepEqual(reopened(sample.private), { ...sample.private, ecsteady });
 });
 
+test("the private data of 0.3, with a template and a deployment that failed, opens whole", () => {
+  const sample = fixture("ecsteady-format-1-failed-release.json");
+  const { state } = upgradeState(sample.schema_version, { json: JSON.stringify(sample.attributes) });
+  assert.deepEqual(state, sample.attributes);
+  assert.deepEqual(reopened(sample.private), sample.private);
+});
+
 test("the private data of hashicorp/aws is kept for the way back, and rubbish is no record", () => {
   const theirs = JSON.parse(atob(fixture("aws-6.46.0/terraform.tfstate").resources[0].instances[0].private));
   assert.deepEqual(reopened(theirs), { ...theirs, ecsteady: { format: 1 } });
