@@ -52,12 +52,14 @@ const overwrites = (attempt: Attempt) => (attempt.config?.managed_externally ? u
 const named = (image: string) => (PLACEHOLDERS.includes(image) ? "the template's image" : short(image));
 
 const noImageReturns: Check = (evidence) => {
-  const { read, theirs, calls, config } = evidence;
+  const { read, theirs, calls, config, trial } = evidence;
   for (const create of calls.filter(({ changed, predecessor }) => changed && predecessor)) {
     const [sent, last] = [revisionIn(create), create.predecessor.taskDefinition].map(
       (each) => read(each).image,
     );
-    if (config.managed_externally && sent !== last)
+    // A corrected template has to get past a predecessor that never started on its own.
+    const isCorrected = trial.from === null && PLACEHOLDERS.includes(last);
+    if (config.managed_externally && sent !== last && !isCorrected)
       return `CreateService released ${named(sent)}, though its predecessor ran ${short(last)}.`;
   }
   for (const { write, earlier } of overwrites(evidence)) {
