@@ -215,7 +215,7 @@ test("the provider starts without the AWS SDK, the simulator or the commands", (
   const loaded = reachedFrom(["cli/provider.ts"], "static");
   assert.ok(loaded.includes("provider/provider.ts"));
   assert.deepEqual(
-    loaded.filter((name) => /^(@aws-sdk|@smithy|simulator|check|install\/adopt)\//.test(name)),
+    loaded.filter((name) => /^(@aws-sdk|@smithy|simulator|check|install\/init)\//.test(name)),
     [],
   );
 });

@@ -6,7 +6,6 @@ type Command = (args: string[]) => Promise<number>;
 const COMMANDS = new Map<string, () => Promise<Command>>([
   ["init", async () => (await import("./init.ts")).runInit],
   ["install", async () => (await import("./install.ts")).runInstall],
-  ["adopt", async () => (await import("./adopt.ts")).runAdopt],
   ["check", async () => (await import("./check.ts")).runCheck],
   ["sim", async () => (await import("./sim.ts")).runSim],
   ["--debug", async () => (await import("./provider.ts")).runDebug],
@@ -18,7 +17,6 @@ Usage: ecsteady COMMAND
 
   init [DIR] [-- FLAGS]        Run "terraform init", and switch that root module to ecsteady
   install [--plugin-dir DIR]   Only put the provider where Terraform and OpenTofu find it
-  adopt [DIR] [--undo]         Only write overrides, for every aws_ecs_service under DIR
   check PLAN.json              Say what a plan made with hashicorp/aws will do to services
   sim                          Run a simulated ECS, CodeDeploy and STS on this machine
 

@@ -4,11 +4,12 @@ import { parseArgs } from "node:util";
 import { CommandError } from "../install/command-error.ts";
 import { findProgram } from "../install/init/cli.ts";
 import { readFlags } from "../install/init/flags.ts";
-import { init, type Plan, planInit } from "../install/init/init.ts";
+import { init } from "../install/init/init.ts";
+import { type Plan, planInit } from "../install/init/plan.ts";
 import { describe } from "../install/init/report.ts";
 import { requireFolder } from "../install/stack/discover.ts";
 
-const HELP = `Usage: ecsteady init [DIR] [--read-only] [--dry-run] [--undo] [-- FLAGS FOR INIT]
+const HELP = `Usage: ecsteady init [DIR] [--read-only] [--dry-run] [--undo [--force]] [-- FLAGS FOR INIT]
 
 Stands in for "terraform init" or "tofu init" in the root module DIR (by default, here).
 Afterwards ecsteady serves every aws_ecs_service and aws_ecs_task_definition there, in
@@ -18,6 +19,7 @@ provider if need be, writes files named ecsteady_*.tf, and edits none of yours.
   --read-only   Start a trial, in which ecsteady refuses every write to AWS
   --dry-run     Say what would change; download, write and run nothing
   --undo        Remove those files, which switches back to hashicorp/aws
+  --force       With --undo: go back although the next apply may harm a service
 
 What follows -- goes to init, as in: ecsteady init -- -upgrade -backend-config=prod.hcl
 ECSTEADY_CLI names the program to run. By default it is terraform or tofu on PATH.`;
@@ -26,6 +28,7 @@ const OPTIONS = {
   "read-only": { type: "boolean", default: false },
   "dry-run": { type: "boolean", default: false },
   undo: { type: "boolean", default: false },
+  force: { type: "boolean", default: false },
   help: { type: "boolean", short: "h" },
 } as const;
 
@@ -48,6 +51,7 @@ export async function runInit(args: string[]): Promise<number> {
   if (positionals.length > 1) throw new CommandError("It takes one folder. Run it for each root module.");
   if (values.undo && values["read-only"])
     throw new CommandError("--undo leaves nothing for --read-only to do. Give one of them.");
+  if (values.force && !values.undo) throw new CommandError("--force only goes with --undo.");
 
   const from = process.cwd();
   requireFolder(resolve(positionals[0] ?? "."), "Name the folder of a root module.");
@@ -58,6 +62,7 @@ export async function runInit(args: string[]): Promise<number> {
     flags: readFlags(passed),
     readOnly: values["read-only"],
     undo: values.undo,
+    force: values.force,
   };
   enter(root);
 

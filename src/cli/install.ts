@@ -31,8 +31,8 @@ provider "${LOCAL_NAME}" {
   # The same region, credentials and default_tags as in provider "aws".
 }
 
-Then add "provider = ${LOCAL_NAME}" to an aws_ecs_service, or switch them all with "ecsteady adopt".
-Or skip all of that, and run "ecsteady init" in a root module.`;
+Then add "provider = ${LOCAL_NAME}" to an aws_ecs_service.
+Or skip all of that, and switch a whole root module with "ecsteady init".`;
 
 const ON_WINDOWS =
   "On Windows the provider starts through a batch file, which has never been tested. If it does not " +

@@ -2,3 +2,7 @@
 export class CommandError extends Error {
   readonly code = "ERR_COMMAND";
 }
+
+export function listed(heading: string, items: readonly string[]): string {
+  return [heading, ...items.map((item) => `  ${item}`)].join("\n");
+}

@@ -11,7 +11,7 @@ test("--version prints the version alone", async () => {
 test("--help lists the commands, and each has help of its own", async () => {
   const { code, stdout } = await ecsteady(["--help"]);
   assert.equal(code, 0);
-  for (const command of ["init", "install", "adopt", "check", "sim"]) {
+  for (const command of ["init", "install", "check", "sim"]) {
     assert.match(stdout, new RegExp(`^  ${command} `, "m"));
     const help = await ecsteady([command, "--help"]);
     assert.equal(help.code, 0);
@@ -36,8 +36,8 @@ test("a wrong command or option is named, without a stack trace", async () => {
     [["init", "nowhere"], /nowhere is not a folder/],
     [["init", "-backend-config=key=secret"], /as in "ecsteady init -- -backend-config"\.\n$/],
     [["init", "--undo", "--read-only"], /Give one of them/],
-    [["adopt", "a", "b"], /It takes one folder/],
-    [["adopt", "nowhere"], /nowhere is not a folder/],
+    [["init", "--force"], /--force only goes with --undo/],
+    [["adopt"], /no command "adopt"/],
   ];
   for (const [args, message] of mistakes) {
     const { code, stderr } = await ecsteady(args);

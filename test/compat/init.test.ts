@@ -44,7 +44,7 @@ function stackFor(endpoint: string): string {
     }
     ${awsProviderBlock(endpoint, tags)}
     ${awsProviderBlock(endpoint, `alias = "west"\n${tags}`).replace(REGION, "us-west-2")}
-    ${plainService("far", "provider = aws.west")}
+    ${plainService("far", "provider = aws.west\ndesired_count = 0")}
     module "app" {
       source = "git::${pathToFileURL(repository)}"
     }`;

@@ -131,10 +131,11 @@ scenario(
     const command = join(temporaryFolder("bin"), "ecsteady");
     writeFileSync(command, unzipSync(readFileSync(join(release, ZIP)))[EXECUTABLE] ?? "", { mode: 0o755 });
     assert.equal((await mustRun(command, ["--version"], { env: tf.env })).stdout, `${VERSION}\n`);
-    const adopted = await mustRun(command, ["adopt", folderWith({ "main.tf": plainService("web") })], {
-      env: tf.env,
+    const stack = folderWith({ "main.tf": plainService("web") });
+    const dryRun = await mustRun(command, ["init", "--dry-run", stack], {
+      env: { ...tf.env, ECSTEADY_CLI: tf.workspace.cli },
     });
-    assert.match(adopted.stdout, /aws_ecs_service\.web/);
+    assert.match(dryRun.stdout, /aws_ecs_service\.web/);
     tf.env.TF_CLI_CONFIG_FILE = undefined;
     await mustRun(command, ["install"], { env: tf.env });
 

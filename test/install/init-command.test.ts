@@ -3,12 +3,13 @@ import assert from "node:assert/strict";
 import { chmodSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { PROGRAM, temporaryFolder } from "../../scripts/lib/paths.ts";
-import { mustRun, start } from "../../scripts/lib/process.ts";
-import { adopt } from "../../src/install/adopt/adopt.ts";
+import { PROGRAM, ROOT, temporaryFolder } from "../../scripts/lib/paths.ts";
+import { mustRun, run, start, which } from "../../scripts/lib/process.ts";
 import { SOURCE, VERSION } from "../../src/install/identity.ts";
+import { applyChanges } from "../../src/install/stack/changes.ts";
 import { GENERATED } from "../../src/install/stack/generated.ts";
 import { ecsteady, filesIn, folderWith } from "../support/cli.ts";
+import { call, provider, service } from "./support.ts";
 
 const STACK = { "main.tf": 'resource "aws_ecs_service" "web" {}' };
 
@@ -64,13 +65,11 @@ test("a dry run tells, and neither writes nor runs anything", async () => {
   assert.deepEqual([runsIn(output), filesIn(cwd), filesIn(env.HOME)], [[], files, {}]);
 });
 
-test("it warns of what was left out, of files that Git would miss, and of tests that would reach AWS", async () => {
+test("it warns of what was left out, and of files that Git would miss", async () => {
   const cwd = folderWith({
     ...STACK,
     "aws.tf": 'provider "aws" { s3_force_path_style = true }',
     ".gitignore": "*_override.tf",
-    "tests/a.tftest.hcl": 'mock_provider "aws" {}',
-    "tests/b.tftest.hcl": 'mock_provider "aws" {}\nmock_provider "ecs" {}',
   });
   await mustRun("git", ["init"], { cwd });
   const env = { PATH: process.env.PATH, ECSTEADY_CLI: "true" };
@@ -78,32 +77,51 @@ test("it warns of what was left out, of files that Git would miss, and of tests 
   assert.equal(code, 0);
   assert.match(stderr, /provider aws in aws\.tf were not carried over: s3_force_path_style\./);
   assert.match(stderr, /Git ignores these files.*:\n {2}ecsteady_override\.tf\n\n/);
-  assert.deepEqual(stderr.match(/\S+\.tftest\.hcl/g), ["tests/a.tftest.hcl"]);
 });
 
-test("--undo warns of a service that is left with ecsteady and without its provider block", async () => {
-  const cwd = folderWith({ "main.tf": 'resource "aws_ecs_service" "web" { provider = ecs }' });
+test("--undo --force warns of a service that is left with ecsteady and without its provider block", async () => {
+  const cwd = folderWith({ "main.tf": provider("aws", 'region = "a"') + service("web", "provider = ecs") });
   const env = userWith(["terraform"]);
   await ecsteady(["init"], { cwd, env });
-  const { stdout, stderr } = await ecsteady(["init", "--undo", "--", "-reconfigure"], { cwd, env });
+  const { stdout, stderr } = await ecsteady(["init", "--undo", "--force", "--", "-reconfigure"], {
+    cwd,
+    env,
+  });
   assert.deepEqual(runsIn(stdout), ["terraform init -reconfigure"]);
-  assert.match(stderr, /name ecsteady themselves/);
+  assert.match(stderr, /aws_ecs_service\.web: it names ecsteady itself/);
 });
 
-test("it warns of a user's block that lacks the aws block's region or role, and of one that --undo strands", async () => {
-  const aws = 'provider "aws" {\nregion = "eu-west-1"\nassume_role { role_arn = var.role }\n}';
+test("a user's block that leads elsewhere than the aws block is refused, and one that may is warned of", async () => {
+  const role = (account: string) => `assume_role { role_arn = "arn:aws:iam::${account.repeat(12)}:role/a" }`;
+  const aws = provider("aws", 'region = "eu-west-1"', role("1"));
   const env = userWith(["terraform"]);
-  const warningsFor = async (name: string, setting: string, ...args: string[]) => {
-    const cwd = folderWith({ ...STACK, "aws.tf": aws, [name]: `provider "ecs" { ${setting} }` });
-    return (await ecsteady(["init", ...args], { cwd, env })).stderr;
+  const outcomeOf = async (name: string, settings: string[], ...args: string[]) => {
+    const cwd = folderWith({ ...STACK, "aws.tf": aws, [name]: provider("ecs", ...settings) });
+    const { code, stderr } = await ecsteady(["init", ...args], { cwd, env });
+    return `${code} ${stderr}`;
   };
-  assert.match(await warningsFor("ecs.tf", "log_lines = 5"), /ecs in ecs\.tf .*: region, assume_role\./);
-  assert.match(await warningsFor("ecs_override.tf", 'region = "eu-west-1"'), /: assume_role\./);
-  assert.equal(await warningsFor("ecs_override.tf", "log_lines = 5"), "");
+  assert.match(await outcomeOf("ecs.tf", ["log_lines = 5"]), /^1 .*ecs\.tf .*: region, assume_role\./);
+  assert.match(await outcomeOf("ecs_override.tf", ['region = "eu-west-1"']), /^1 .*: assume_role\./);
+  assert.match(await outcomeOf("ecs.tf", ['region = "eu-west-1"', role("2")]), /^1 .*account 2{12} .* 1{12}/);
+  assert.match(await outcomeOf("ecs.tf", ['region = "us-west-2"', role("1")]), /^1 .*region us-west-2/);
+  assert.match(await outcomeOf("ecs.tf", ["region = var.region", role("1")]), /^0 Warning.*: region\./);
+  assert.equal(await outcomeOf("ecs.tf", ['region = "eu-west-1"', role("1")]), "0 ");
+  assert.equal(await outcomeOf("ecs_override.tf", ["log_lines = 5"]), "0 ");
   assert.match(
-    await warningsFor("ecs_override.tf", "log_lines = 5", "--undo"),
+    await outcomeOf("ecs_override.tf", ["log_lines = 5"], "--undo"),
     /hashicorp\/ecs.*\n {2}ecs_override\.tf$/m,
   );
+});
+
+test("get is given variables only if it takes them", async () => {
+  for (const [help, get] of [
+    ["-update", "get"],
+    ["-var-file=filename", "get -var-file=/a"],
+  ]) {
+    const env = userWith(["terraform"], `[ "$2" != -help ] || echo ${help}`);
+    const { stdout } = await ecsteady(["init", "--", "-var-file=/a"], { cwd: folderWith(STACK), env });
+    assert.deepEqual(runsIn(stdout), [`terraform ${get}`, "terraform init -var-file=/a -get=false"]);
+  }
 });
 
 test("the provider goes where the CLI is set to look, and a CLI that would look nowhere is refused", async () => {
@@ -125,23 +143,22 @@ test("the provider goes where the CLI is set to look, and a CLI that would look 
   assert.deepEqual([hidden.code, hidden.stdout, filesIn(hidden.cwd)], [1, "", STACK]);
 });
 
-test("a failed download leaves a stack as it was, and one that adopt had switched gains a guard", async () => {
-  const [cwd, env] = [folderWith(STACK), userWith(["terraform"], "exit 7")];
-  assert.equal((await ecsteady(["init"], { cwd, env })).code, 7);
-  assert.deepEqual(filesIn(cwd), STACK);
+test("a failed download leaves a stack as it was, and shows the CLI's error", async () => {
+  const [cwd, failing] = [folderWith(STACK), userWith(["terraform"], "echo no route >&2; exit 1")];
+  const { code, stderr } = await ecsteady(["init"], { cwd, env: failing });
+  assert.deepEqual([code, stderr, filesIn(cwd)], [1, "no route\n", STACK]);
 
-  await adopt(cwd);
-  const adopted = filesIn(cwd);
-  assert.equal((await ecsteady(["init"], { cwd, env })).code, 7);
-  const { [GENERATED.guard]: guard, ...others } = filesIn(cwd);
-  assert.deepEqual(others, adopted);
-  assert.match(guard, /"ecsteady_override\.tf",/);
+  await ecsteady(["init"], { cwd, env: userWith(["terraform"]) });
+  writeFileSync(join(cwd, "main.tf"), service("renamed"));
+  const before = filesIn(cwd);
+  assert.equal((await ecsteady(["init"], { cwd, env: failing })).code, 1);
+  assert.deepEqual(filesIn(cwd), before);
 });
 
-test("an interrupted download leaves the switch, and a killed one leaves the guard for the next run", async () => {
-  const [cwd, quick] = [folderWith(STACK), userWith(["terraform"])];
+test("no signal during a download leaves a file behind, or takes one away", async () => {
+  const cwd = folderWith({ ...STACK, "aws.tf": provider("aws", 'secret_key = "hunter2"') });
+  const quick = userWith(["terraform"]);
   await ecsteady(["init"], { cwd, env: quick });
-  const switched = filesIn(cwd);
   const stopWith = async (signal: NodeJS.Signals) => {
     const env = { ...quick, PATH: userWith(["terraform"], "exec /bin/sleep 60").PATH };
     const running = start(process.execPath, [PROGRAM, "init"], { cwd, env });
@@ -150,14 +167,40 @@ test("an interrupted download leaves the switch, and a killed one leaves the gua
     return (await running.done).code;
   };
 
-  assert.equal(await stopWith("SIGINT"), 130);
-  assert.deepEqual(filesIn(cwd), switched);
+  const switched = filesIn(cwd);
+  for (const [signal, code] of Object.entries({ SIGHUP: 129, SIGINT: 130, SIGTERM: 143, SIGKILL: null })) {
+    assert.deepEqual([await stopWith(signal), filesIn(cwd)], [code, switched]);
+  }
+});
 
-  await stopWith("SIGKILL");
-  assert.deepEqual(
-    Object.keys(filesIn(cwd)).filter((name) => name.endsWith(".tf")),
-    [GENERATED.guard, "main.tf"],
-  );
-  await ecsteady(["init"], { cwd, env: quick });
-  assert.deepEqual(filesIn(cwd), switched);
+test("a stack with no guard gets one if a failed download takes an override away", async () => {
+  const sample = filesIn(join(ROOT, "test/fixtures/generated/0.2.1-adopt"));
+  const filesAfter = async (script: string) => {
+    const cwd = folderWith(sample);
+    assert.equal((await ecsteady(["init", "root"], { cwd, env: userWith(["terraform"], script) })).code, 7);
+    return filesIn(cwd);
+  };
+  assert.deepEqual(await filesAfter("exit 7"), sample);
+  const files = await filesAfter(`/bin/rm modules/app/${GENERATED.override}; exit 7`);
+  assert.match(files[`root/${GENERATED.guard}`], /did not finish/);
+});
+
+test("a module folder that cannot be written to stops the run, with the stack as it was", async (t) => {
+  const files = { "main.tf": call("app", "./app"), "app/main.tf": service("web") };
+  const [cwd, env] = [folderWith(files), userWith(["terraform"])];
+  chmodSync(join(cwd, "app"), 0o555);
+  t.after(() => chmodSync(join(cwd, "app"), 0o755));
+  // Permissions bind root only once it gives up its right to override them.
+  const asUser = process.getuid() === 0 ? [which("setpriv"), "--bounding-set=-dac_override"] : [];
+  const [program, ...args] = [...asUser, process.execPath, PROGRAM, "init"];
+  const { code, stdout, stderr } = await run(program, args, { cwd, env });
+  assert.deepEqual([code, stdout, filesIn(cwd)], [1, "", files]);
+  assert.match(stderr, /app, but that folder cannot be written to \(EACCES\)\. Nothing was changed\./);
+});
+
+test("a write that fails takes back those before it", () => {
+  const dir = folderWith({ "a.tf": "old" });
+  const written = ["a.tf", "b.tf", "gone/c.tf"].map((name) => ({ file: join(dir, name), text: "new" }));
+  assert.throws(() => applyChanges({ written, removed: [] }), /c\.tf has to change in .*Nothing was changed/);
+  assert.deepEqual(filesIn(dir), { "a.tf": "old" });
 });

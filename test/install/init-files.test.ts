@@ -4,27 +4,25 @@ import { readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../../scripts/lib/paths.ts";
-import { adopt, undo } from "../../src/install/adopt/adopt.ts";
 import { quote, quoteTemplate } from "../../src/install/hcl/write.ts";
 import { SOURCE } from "../../src/install/identity.ts";
 import { readFlags } from "../../src/install/init/flags.ts";
-import type { Request } from "../../src/install/init/init.ts";
-import { applyChanges, GENERATED, HEADERS } from "../../src/install/stack/generated.ts";
+import type { Request } from "../../src/install/init/plan.ts";
+import { GENERATED, HEADER } from "../../src/install/stack/generated.ts";
 import { filesIn, folderWith } from "../support/cli.ts";
-import { planFor, requireAws } from "./support.ts";
+import { planFor, provider, service, switchFiles } from "./support.ts";
 
 const { override: OVERRIDE, providers: PROVIDERS, secrets: SECRETS, guard: GUARD } = GENERATED;
 
-const service = (name: string, body = "") => `resource "aws_ecs_service" "${name}" {\n${body}\n}\n`;
-const provider = (name: string, ...lines: string[]) => `provider "${name}" {\n${lines.join("\n")}\n}\n`;
 const requiring = (entry: string) => `terraform {\n required_providers {\n ${entry}\n }\n}\n`;
 const WEST = provider("aws", 'alias = "west"', 'region = "us-west-2"');
+const OWN_WEST = WEST.replace("aws", "ecs");
 
 /** Writes the files, and returns every generated one without its header. */
 async function write(root: string, request?: Partial<Request>): Promise<Record<string, string>> {
-  applyChanges((await planFor(root, request)).changes);
-  const generated = Object.entries(filesIn(root)).filter(([, text]) => text.startsWith(HEADERS.init));
-  return Object.fromEntries(generated.map(([name, text]) => [name, text.slice(HEADERS.init.length).trim()]));
+  await switchFiles(root, request);
+  const generated = Object.entries(filesIn(root)).filter(([, text]) => text.startsWith(HEADER));
+  return Object.fromEntries(generated.map(([name, text]) => [name, text.slice(HEADER.length).trim()]));
 }
 
 const generatedFor = (files: Record<string, string>, request?: Partial<Request>) =>
@@ -143,7 +141,7 @@ test("old arguments are translated, and those that are left out are named", asyn
   );
 });
 
-test("a secret that is spelt out goes to a private file, which the guard expects", async () => {
+test("a secret that is spelt out goes to a private file", async () => {
   for (const [setting, isSecret] of [
     ['secret_key = "hunter2"', true],
     ['secret_key = var.local ? "hunter2" : null', true],
@@ -158,7 +156,6 @@ test("a secret that is spelt out goes to a private file, which the guard expects
     const files = await write(root);
     const holders = Object.keys(files).filter((name) => files[name].includes("hunter2"));
     assert.deepEqual(holders, [isSecret ? SECRETS : PROVIDERS], setting);
-    assert.equal(files[GUARD].includes(SECRETS), isSecret);
     if (isSecret) assert.equal(statSync(join(root, SECRETS)).mode & 0o777, 0o600);
   }
 });
@@ -170,7 +167,7 @@ test("only the configurations that are used are copied, and the user's own stay 
     aliasesIn((await generatedFor({ "main.tf": main, ...files }))[PROVIDERS]);
 
   assert.deepEqual(await aliasesWith({}), ["", "bare", "west"]);
-  assert.deepEqual(await aliasesWith({ "own.tf": provider("ecs", 'alias = "west"') }), ["", "bare"]);
+  assert.deepEqual(await aliasesWith({ "own.tf": OWN_WEST }), ["", "bare"]);
   assert.deepEqual(await aliasesWith({ "override.tf": provider("ecs", 'region = "x"') }), ["bare", "west"]);
   assert.deepEqual(await aliasesWith({ "override.tf": provider("ecs", "log_lines = 5") }), [
     "",
@@ -181,7 +178,7 @@ test("only the configurations that are used are copied, and the user's own stay 
 
 test("a trial makes every configuration read-only, the user's own too, until a run without it", async () => {
   const root = folderWith({
-    "main.tf": WEST + provider("ecs", 'alias = "west"') + service("a") + service("b", "provider = aws.west"),
+    "main.tf": WEST + OWN_WEST + service("a") + service("b", "provider = aws.west"),
   });
   const trial = await write(root, { readOnly: true });
   assert.equal(trial[PROVIDERS], 'provider "ecs" {\n  read_only = true\n}');
@@ -217,7 +214,7 @@ test("a module with a provider block of its own gets a copy there", async () => 
     "main.tf": 'module "old" { source = "./old" }',
     "old/main.tf": provider("aws", "region = var.region") + service("web"),
   });
-  assert.deepEqual(Object.keys(files), [GUARD, `old/${OVERRIDE}`, `old/${PROVIDERS}`]);
+  assert.deepEqual(Object.keys(files), [GUARD, `old/${GUARD}`, `old/${OVERRIDE}`, `old/${PROVIDERS}`]);
 });
 
 test("each module's own names for the two providers are used", async () => {
@@ -312,19 +309,16 @@ test("the end of a trial is noticed where every provider block is the user's", a
   assert.equal((await planFor(root)).wasReadOnly, true);
 });
 
-test("a stack moves from adopt to init and back, and either command undoes the other", async () => {
-  const files = { "main.tf": `${requireAws()}${service("web")}resource "aws_ecs_task_definition" "web" {}` };
-  const root = folderWith(files);
-  await adopt(root);
-  const adopted = filesIn(root);
-  assert.match((await write(root))[OVERRIDE], /aws_ecs_task_definition/);
-  await adopt(root);
-  assert.deepEqual(filesIn(root), adopted);
-  await write(root, { undo: true });
-  assert.deepEqual(filesIn(root), files);
-  await write(root);
-  await undo(root);
-  assert.deepEqual(filesIn(root), files);
+test("--undo removes the files of 0.2.1, and any hidden copies that a killed run of it left", async () => {
+  for (const command of ["init", "adopt"]) {
+    const sample = filesIn(join(ROOT, `test/fixtures/generated/0.2.1-${command}`));
+    const folder = folderWith({ ...sample, [`root/.${SECRETS}.aside`]: "a key" });
+    await switchFiles(join(folder, "root"), { undo: true });
+    assert.deepEqual(
+      Object.keys(filesIn(folder)),
+      Object.keys(sample).filter((name) => !name.includes("ecsteady_")),
+    );
+  }
 });
 
 test("what cannot be switched is refused", async () => {
@@ -347,14 +341,17 @@ test("what cannot be switched is refused", async () => {
 });
 
 test("get is given the flags that it shares with init, from the environment too", () => {
-  const forGet = (args: string[], env = {}) => readFlags(args, env).forGet;
+  const forGet = (args: string[], env = {}) => {
+    const { forGet, variablesFrom } = readFlags(args, env);
+    return forGet?.concat(variablesFrom("/root"));
+  };
   assert.deepEqual(forGet(["-backend-config", "-upgrade", "-reconfigure"]), ["get"]);
   assert.deepEqual(forGet(["--upgrade=true", "-var", "a=b", "-var-file=c"]), [
     "get",
     "-update",
     "-var",
     "a=b",
-    "-var-file=c",
+    "-var-file=/root/c",
   ]);
   assert.deepEqual(forGet([], { TF_CLI_ARGS_init: `-upgrade -var 'a=b c' -input=false` }), [
     "get",

@@ -1,19 +1,17 @@
-// `ecsteady init` before the real CLI. A second copy of ecsteady stands in for hashicorp/aws, and starts faster.
+// `ecsteady init` before the real CLI.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { createMirror } from "../../scripts/lib/mirror.ts";
-import { PROGRAM } from "../../scripts/lib/paths.ts";
+import { cpSync, existsSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { ROOT } from "../../scripts/lib/paths.ts";
+import { downloadsOf } from "../../src/install/stack/downloads.ts";
 import { GENERATED } from "../../src/install/stack/generated.ts";
 import { seedDemo } from "../../src/simulator/index.ts";
 import { ecsteady, filesIn } from "../support/cli.ts";
 import { scenario } from "../support/scenario.ts";
 import { plainService } from "../support/service.ts";
-import type { Terraform } from "../support/terraform.ts";
-import { archiveOf, requireAws } from "./support.ts";
+import { archiveOf, besideAws, call, init, providersInState, requireAws, run, tryInit } from "./support.ts";
 
-const mirror = await createMirror([{ source: "hashicorp/aws", version: "6.46.0", executable: PROGRAM }]);
-const OPTIONS = { mirror, provider: false } as const;
+const OPTIONS = await besideAws();
 
 const AWS = `${requireAws()}
 provider "aws" {
@@ -27,31 +25,7 @@ provider "aws" {
 }
 `;
 
-const call = (name: string, source: string, more = "") =>
-  `module "${name}" {\n source = "${source}"\n ${more}\n}\n`;
 const moduleWith = (name: string) => archiveOf({ "main.tf": requireAws() + plainService(name) });
-
-async function init({ dir, env, workspace }: Terraform, ...args: string[]): Promise<string> {
-  const { code, output } = await ecsteady(["init", ...args], {
-    cwd: dir,
-    env: { ...env, ECSTEADY_CLI: workspace.cli },
-  });
-  assert.equal(code, 0, output);
-  assert.doesNotMatch(output, /spelt-out|undefined provider/);
-  return output;
-}
-
-/** Without the plain `init` that `tf.run` would run first. */
-async function run({ workspace }: Terraform, expected: number, ...args: string[]): Promise<string> {
-  const { code, output } = await workspace.run(...args);
-  assert.equal(code, expected, output);
-  return output;
-}
-
-const providersInState = ({ dir }: Terraform): string[] =>
-  JSON.parse(readFileSync(join(dir, "terraform.tfstate"), "utf8")).resources.map(
-    ({ name, provider }) => `${name}: ${provider.replace(/.*\/|"\]/g, "")}`,
-  );
 
 scenario(
   "a stack is switched, outlives an upgrade and the removal of a service, and goes back",
@@ -63,12 +37,14 @@ scenario(
     assert.match(await init(tf), /Do not commit ecsteady_secrets_override\.tf/);
     await run(tf, 0, "fmt", "-check", "-diff", ...Object.values(GENERATED));
     assert.doesNotMatch(await run(tf, 0, "apply", "-auto-approve"), /Warning|guard/);
-    assert.deepEqual(providersInState(tf).sort(), ["far: ecs.west", "old: ecs", "web: ecs"]);
+    assert.deepEqual(providersInState(tf.dir), ["far: ecs.west", "old: ecs", "web: ecs"]);
     assert.equal(await run(tf, 0, "output", "-json"), "{}\n");
 
-    const configuration = () => Object.entries(filesIn(tf.dir)).filter(([name]) => !name.endsWith(".json"));
+    const configuration = () =>
+      Object.entries(filesIn(tf.dir)).filter(([name]) => !/\.(json|tfvars)$/.test(name));
     const switched = configuration();
-    await init(tf, "--", "-upgrade");
+    tf.write("prod.tfvars", "");
+    await init(tf, "--", "-upgrade", "-var-file=prod.tfvars");
     assert.deepEqual(configuration(), switched);
 
     // Core refuses to pass a provider to the fresh download, and quotes the line that does.
@@ -80,13 +56,16 @@ scenario(
     await init(tf);
     assert.match(await run(tf, 0, "apply", "-auto-approve"), /0 added, 0 changed, 2 destroyed/);
 
-    await init(tf, "--undo");
+    const refused = await tryInit(tf, "--undo");
+    assert.equal(refused.code, 1);
+    assert.match(refused.stderr, /aws_ecs_service\.web: it has no desired_count.*--force/s);
+    await init(tf, "--undo", "--force");
     assert.deepEqual(
       Object.keys(filesIn(tf.dir)).filter((name) => name.includes("ecsteady_")),
       [],
     );
     assert.match(await run(tf, 0, "apply", "-auto-approve"), /No changes\./);
-    assert.deepEqual(providersInState(tf), ["web: aws"]);
+    assert.deepEqual(providersInState(tf.dir), ["web: aws"]);
   },
   OPTIONS,
 );
@@ -125,13 +104,18 @@ scenario(
   "a module that is shared with a root module that has not switched fails that one's plan",
   async ({ tf }) => {
     tf.write("shared/main.tf", plainService("web"));
-    for (const root of ["a", "b"]) tf.write(`${root}/main.tf`, AWS + call("shared", "../shared"));
+    tf.write("a/inner/main.tf", plainService("api"));
+    for (const root of ["a", "b"]) {
+      tf.write(`${root}/main.tf`, AWS + call("shared", "../shared") + call("inner", "../a/inner"));
+    }
     assert.match(await init(tf, "a", "--read-only"), /outside the root module's folder.*\n {2}shared\n/);
     assert.equal(existsSync(join(tf.dir, "b", GENERATED.guard)), false);
     assert.match(await run(tf, 1, "-chdir=a", "apply", "-auto-approve"), /read_only/);
 
     await run(tf, 0, "-chdir=b", "init");
-    assert.match(await run(tf, 1, "-chdir=b", "plan"), /Run 'ecsteady init' in this root module/);
+    const errors = await run(tf, 1, "-chdir=b", "plan");
+    assert.match(errors, /Run 'ecsteady init' in this root module/);
+    assert.deepEqual(errors.match(/[\w/]+(?=\/ecsteady_guard\.tf)/g)?.sort(), ["/a/inner", "/shared"]);
   },
   OPTIONS,
 );
@@ -144,3 +128,56 @@ scenario(
   },
   OPTIONS,
 );
+
+scenario(
+  "a root module plans while another that shares a module with it is being initialized",
+  async ({ tf, sim }) => {
+    seedDemo(sim, { region: "us-west-2" });
+    const far = requireAws(", configuration_aliases = [aws.far]");
+    const download = archiveOf({
+      "main.tf": far + call("inner", "./inner", "providers = { aws = aws.far }"),
+      "inner/main.tf": requireAws() + plainService("web"),
+    });
+    tf.write("shared/main.tf", far + call("download", download, "providers = { aws.far = aws.far }"));
+    for (const root of ["a", "b"]) {
+      tf.write(`${root}/main.tf`, AWS + call("shared", "../shared", "providers = { aws.far = aws.west }"));
+    }
+    await init(tf, "b");
+
+    const { cli } = tf.workspace;
+    const wrapper = join(tf.dir, basename(cli));
+    const script = `#!/bin/sh\ncase " $* " in *" get "*) "${cli}" -chdir="${tf.dir}/b" plan || exit 9; esac\nexec "${cli}" "$@"\n`;
+    writeFileSync(wrapper, script, { mode: 0o755 });
+    const { code, output } = await ecsteady(["init", "a"], {
+      cwd: tf.dir,
+      env: { ...tf.env, ECSTEADY_CLI: wrapper },
+    });
+    assert.equal(code, 0, output);
+    assert.match(output, /1 to add/);
+    assert.doesNotMatch(output, /mismatch|undefined provider/);
+    assert.match(await run(tf, 0, "-chdir=a", "plan"), /"us-west-2".*1 to add/s);
+    const folders = (root: string) =>
+      [...downloadsOf(join(tf.dir, root)).values()].map((dir) => relative(join(tf.dir, root), dir)).sort();
+    assert.deepEqual(folders("a"), folders("b"));
+  },
+  OPTIONS,
+);
+
+for (const command of ["init", "adopt"]) {
+  scenario(
+    `a stack with the files of 0.2.1's ${command} plans no changes, before and after it is taken over`,
+    async ({ tf, sim }) => {
+      seedDemo(sim, { region: "us-west-2" });
+      cpSync(join(ROOT, `test/fixtures/generated/0.2.1-${command}`), tf.dir, { recursive: true });
+      await run(tf, 0, "-chdir=root", "init");
+      await run(tf, 0, "-chdir=root", "apply", "-auto-approve");
+      assert.deepEqual(providersInState(join(tf.dir, "root")), ["app: ecs.west", "shared: ecs"]);
+      assert.match(await run(tf, 0, "-chdir=root", "plan"), /No changes\./);
+
+      await init(tf, "root");
+      assert.doesNotMatch(Object.values(filesIn(join(tf.dir, "shared"))).join(), /adopt/);
+      assert.match(await run(tf, 0, "-chdir=root", "plan"), /No changes\./);
+    },
+    OPTIONS,
+  );
+}

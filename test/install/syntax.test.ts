@@ -1,13 +1,12 @@
-// What `adopt`, `init` and `install` make of valid, broken and oddly saved configuration files.
+// What `init` and `install` make of valid, broken and oddly saved configuration files.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { adopt, undo } from "../../src/install/adopt/adopt.ts";
 import { MAX_DEPTH } from "../../src/install/hcl/entry.ts";
 import { parseCliConfig, parseHcl } from "../../src/install/hcl/native.ts";
 import { ecsteady, filesIn, folderWith } from "../support/cli.ts";
-import { planFor } from "./support.ts";
+import { planFor, switchFiles } from "./support.ts";
 
 const SERVICE = 'resource "aws_ecs_service" "web" {\n  name = "web"\n}\n';
 /** A file whose second line is the argument. */
@@ -69,11 +68,11 @@ const BROKEN: Readonly<Record<string, readonly [content: string | Buffer, reason
 for (const [what, [content, reason, file = "main.tf"]] of Object.entries(BROKEN)) {
   test(`${what} is an error that names the file, and changes nothing`, async () => {
     const folder = folderWith({ "main.tf": SERVICE });
-    await adopt(folder);
+    await switchFiles(folder);
     writeFileSync(join(folder, file), content);
     const before = filesIn(folder);
-    for (const command of [adopt, undo, planFor, (root: string) => planFor(root, { undo: true })]) {
-      await assert.rejects(command(folder), ({ message }: Error) => {
+    for (const undo of [false, true]) {
+      await assert.rejects(switchFiles(folder, { undo }), ({ message }: Error) => {
         assert.ok(message.startsWith(`${join(folder, file)} cannot be read`), message);
         assert.match(message, reason);
         assert.doesNotMatch(message, /hunter2/);
@@ -98,7 +97,10 @@ test("nesting up to the limit is read, as are long chains of operators and calls
 test("a comment in Latin-1 is read, as Terraform reads it", async () => {
   const folder = folderWith({});
   writeFileSync(join(folder, "main.tf"), Buffer.from(`# café\n${SERVICE}`, "latin1"));
-  assert.deepEqual((await adopt(folder)).overrides[0]?.services, ["web"]);
+  assert.deepEqual(
+    (await planFor(folder)).files.flatMap(({ resources = [] }) => resources),
+    ["aws_ecs_service.web"],
+  );
 });
 
 test("CLI configuration may use the syntax of HCL 1", async () => {
@@ -119,11 +121,9 @@ test("CLI configuration may use the syntax of HCL 1", async () => {
   );
 });
 
-test("the built commands exit with 1 for a syntax error, and init starts no CLI", async () => {
-  for (const command of ["adopt", "init"]) {
-    const cwd = folderWith({ "main.tf": local('"') });
-    const { code, stdout, stderr } = await ecsteady([command], { cwd, env: { ECSTEADY_CLI: "/bin/echo" } });
-    assert.deepEqual([code, stdout], [1, ""]);
-    assert.match(stderr, /^ecsteady \w+: .*main\.tf cannot be read \(line 2: .*Nothing was changed.*\n$/);
-  }
+test("the built command exits with 1 for a syntax error, and starts no CLI", async () => {
+  const cwd = folderWith({ "main.tf": local('"') });
+  const { code, stdout, stderr } = await ecsteady(["init"], { cwd, env: { ECSTEADY_CLI: "/bin/echo" } });
+  assert.deepEqual([code, stdout], [1, ""]);
+  assert.match(stderr, /^ecsteady \w+: .*main\.tf cannot be read \(line 2: .*Nothing was changed.*\n$/);
 });

@@ -1,9 +1,10 @@
 // Finds Terraform or OpenTofu, and runs it as if the user had.
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { constants as os } from "node:os";
 import { basename, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
 import which from "which";
 import { CommandError } from "../command-error.ts";
 import type { Cli } from "../locations.ts";
@@ -17,9 +18,12 @@ export interface Program {
 
 interface RunOptions {
   readonly env?: NodeJS.ProcessEnv;
-  /** Sends stdout to stderr. */
-  readonly keepsStdoutClean?: boolean;
+  /** Takes each line of output, which is then not shown. */
+  readonly onLine?: (line: string, stream: "stdout" | "stderr") => void;
 }
+
+/** Ctrl-C, a request to end, and a terminal that closes. */
+const SIGNALS: readonly NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 /** The one that ECSTEADY_CLI names; else the one that last ran in a root module; else Terraform; else OpenTofu. */
 export function findProgram(root: string): Program {
@@ -41,7 +45,7 @@ export function findProgram(root: string): Program {
 export async function run(
   { path }: Program,
   args: readonly string[],
-  options: RunOptions = {},
+  { env, onLine }: RunOptions = {},
 ): Promise<number> {
   let received: NodeJS.Signals | undefined;
   const passOn = (signal: NodeJS.Signals) => {
@@ -50,18 +54,26 @@ export async function run(
     if (signal !== "SIGINT" || !process.stdin.isTTY) child.kill(signal);
   };
   // Before the start, so that no signal can end us and leave the CLI running.
-  process.on("SIGINT", passOn).on("SIGTERM", passOn);
-  const child = spawn(path, args, {
-    env: { ...process.env, ...options.env },
-    stdio: ["inherit", options.keepsStdoutClean ? process.stderr : "inherit", "inherit"],
-  });
+  for (const signal of SIGNALS) process.on(signal, passOn);
+  const output = onLine ? "pipe" : "inherit";
+  const child = spawn(path, args, { env: { ...process.env, ...env }, stdio: ["inherit", output, output] });
+  for (const stream of ["stdout", "stderr"] as const) {
+    const input = child[stream];
+    if (input) createInterface({ input }).on("line", (line) => onLine?.(line, stream));
+  }
   try {
     await once(child, "close");
   } finally {
-    process.off("SIGINT", passOn).off("SIGTERM", passOn);
+    for (const signal of SIGNALS) process.off(signal, passOn);
   }
   const signal = child.signalCode ?? received;
   return child.exitCode || (signal ? 128 + os.signals[signal] : 0);
+}
+
+/** From Terraform 1.15 and OpenTofu 1.8 on, where a module's source may use variables. */
+export function getTakesVariables({ path }: Program): boolean {
+  const env = { ...process.env, TF_CLI_ARGS: undefined };
+  return spawnSync(path, ["get", "-help"], { env, encoding: "utf8" }).output.join().includes("-var-file");
 }
 
 /** Each CLI locks providers under its own registry's name, so the other would rewrite the lock file. */

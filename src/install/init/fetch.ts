@@ -1,67 +1,74 @@
 // Downloads modules with `get`. `init` would too, but it goes on to providers before the overrides are written.
-import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import {
-  applyChanges,
-  type Changes,
-  changesFor,
-  type GeneratedFile,
-  generatedFilesIn,
-  isFile,
-  isGenerated,
-  pathsIn,
-} from "../stack/generated.ts";
-import { readEntries } from "../stack/module.ts";
-import { placeOf } from "./files.ts";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { unfinishedGuard } from "../guard/root.ts";
+import { applyChanges, changesFor } from "../stack/changes.ts";
+import { GENERATED, generatedFilesIn, isGenerated } from "../stack/generated.ts";
+import { discoverForBoth, type Views } from "../stack/views.ts";
+import { getTakesVariables, run } from "./cli.ts";
+import type { Request } from "./plan.ts";
+import { withShadow } from "./shadow.ts";
 
-export interface Stack {
-  readonly root: string;
-  readonly dirs: readonly string[];
-  /** What the user's own files call for, whatever is downloaded. */
-  readonly changes: Changes;
-  /** A guard that expects some files. */
-  guardFor(files: readonly string[]): GeneratedFile;
-}
+/** The first line of a warning, with colours or without. */
+const DIAGNOSTIC = /╷|^Warning: /;
+/** How the CLI's diagnostics name a generated file, or the provider. */
+const OURS = /ecsteady_\w+\.(tf|tofu)|ecsteady\/ecs/;
 
 /**
- * `get` loads the configuration, and the generated files may no longer fit it: a resource is gone, or a fresh
- * download lacks the provider that is passed to it. So they are hidden meanwhile, and the guard fails any plan.
+ * Gives the exit code of `get`. That command also checks the configuration, which the generated files may no longer
+ * fit: a resource is gone, or a fresh download lacks the provider that is passed to it. Other root modules may be
+ * planning with those files, so they stay where they are, and `get` runs again in a copy of the stack without them.
  */
-export async function withFilesHidden<T>(stack: Stack, get: () => Promise<T>): Promise<T> {
-  const files = generatedFilesIn(stack.dirs).filter((file) => !isFile("guard", file));
-  const guard = stack.guardFor(files);
-  const isSound = isGenerated(guard.file) && (await readEntries(guard.file).catch(() => undefined));
-  if (files.length > 0 && !isSound) applyChanges(changesFor([guard], []));
+export async function fetchModules(request: Request, views: Views): Promise<number> {
+  const { root, program, flags } = request;
+  if (!flags.forGet) return 0;
+  const variables = flags.variablesFrom(root);
+  const args = [...flags.forGet, ...(variables.length > 0 && getTakesVariables(program) ? variables : [])];
 
-  const dirs = stack.dirs.filter((dir) => mayNotFit(stack, dir));
-  try {
-    for (const file of files) if (dirs.includes(dirname(file))) renameSync(file, hiddenName(file));
-    return await get();
-  } finally {
-    // A module that was downloaded again has lost its hidden files too.
-    restoreHidden(dirs);
-  }
+  return whileGuarded(request, views, async () => {
+    let { code, diagnostics } = await get(request, args);
+    if (code <= 1 && diagnostics.some((line) => OURS.test(line))) {
+      // Some releases only warn, and finish the job.
+      const isDone = code === 0 && (await discoverForBoth(root))[program.cli].notDownloaded.length === 0;
+      if (isDone) return 0;
+      ({ code, diagnostics } = await withShadow(root, views, (dir) =>
+        get(request, [`-chdir=${dir}`, ...args]),
+      ));
+    }
+    for (const line of diagnostics) console.error(line);
+    return code;
+  });
 }
 
-/** Also for what a run that was killed had hidden. */
-export function restoreHidden(dirs: readonly string[]): void {
-  for (const file of pathsIn(dirs).filter((file) => existsSync(hiddenName(file)))) {
-    if (existsSync(file)) rmSync(hiddenName(file));
-    else renameSync(hiddenName(file), file);
-  }
+/** Shows progress as it comes, and holds back the diagnostics that follow it. */
+async function get(
+  { program, flags }: Request,
+  args: readonly string[],
+): Promise<{ code: number; diagnostics: string[] }> {
+  const diagnostics: string[] = [];
+  const show = flags.isJson ? console.error : console.log;
+  const code = await run(program, args, {
+    // It may hold flags of `init` that `get` lacks. Those that it has are in `args`.
+    env: { TF_CLI_ARGS: undefined },
+    onLine(line, stream) {
+      if (diagnostics.length > 0 || stream === "stderr" || DIAGNOSTIC.test(line)) diagnostics.push(line);
+      else show(line);
+    },
+  });
+  return { code, diagnostics };
 }
 
-/** Other root modules may be planning with a shared module's files, so those stay if they surely fit. */
-function mayNotFit({ root, changes }: Stack, dir: string): boolean {
-  const changed = [...changes.written.map(({ file }) => file), ...changes.removed];
-  const passesProviders = (file: string) =>
-    /^module "|configuration_aliases/m.test(readFileSync(file, "utf8"));
-  return (
-    placeOf(root, dir) !== "outside" ||
-    generatedFilesIn([dir]).some((file) => changed.includes(file) || passesProviders(file))
-  );
-}
-
-function hiddenName(file: string): string {
-  return join(dirname(file), `.${basename(file)}.aside`);
+/** A module that is downloaded again loses its override. A stack with no guard gets one for as long as that matters. */
+async function whileGuarded(
+  { root, readOnly }: Request,
+  { dirs }: Views,
+  download: () => Promise<number>,
+): Promise<number> {
+  const [guard, files] = [join(root, GENERATED.guard), generatedFilesIn(dirs)];
+  const isSwitched = files.some((file) => dirname(file) === root);
+  if (!isSwitched || isGenerated(guard)) return download();
+  applyChanges(changesFor([{ file: guard, text: unfinishedGuard(readOnly) }], []));
+  const code = await download();
+  if (files.every(existsSync)) applyChanges({ written: [], removed: [guard] });
+  return code;
 }

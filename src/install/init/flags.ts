@@ -1,4 +1,5 @@
 // What the flags for `init` mean for the steps before it.
+import { resolve } from "node:path";
 
 export interface Flags {
   /** As the user gave them. */
@@ -6,8 +7,11 @@ export interface Flags {
   readonly upgrades: boolean;
   readonly isJson: boolean;
   readonly pluginDirs: readonly string[];
+  readonly testDirectory: string | undefined;
   /** The arguments of `get`; undefined when no modules are to be fetched. */
   readonly forGet: readonly string[] | undefined;
+  /** The -var and -var-file flags, which only a newer `get` takes. They hold in any working folder. */
+  variablesFrom(root: string): string[];
   /** The flags for a second `init`; undefined unless the first copies the root module in. */
   readonly afterCopy: readonly string[] | undefined;
 }
@@ -21,7 +25,7 @@ interface Flag {
 /** Their value may be the next argument. */
 const WITH_VALUE =
   /^--?(backend-config|from-module|lock-timeout|lockfile|plugin-dir|test-directory|var|var-file)$/;
-const SHARED_WITH_GET = ["no-color", "test-directory", "var", "var-file"];
+const SHARED_WITH_GET = ["no-color", "test-directory"];
 
 export function readFlags(args: readonly string[], env: NodeJS.ProcessEnv = process.env): Flags {
   // Core puts these before the arguments, and the last of a flag wins.
@@ -38,6 +42,11 @@ export function readFlags(args: readonly string[], env: NodeJS.ProcessEnv = proc
     upgrades: isOn("upgrade"),
     isJson: isOn("json"),
     pluginDirs: named("plugin-dir").flatMap(({ value }) => value ?? []),
+    testDirectory: named("test-directory").at(-1)?.value,
+    variablesFrom: (root) =>
+      flags.flatMap(({ name, value = "", words }) =>
+        name === "var-file" ? `-var-file=${resolve(root, value)}` : name === "var" ? words : [],
+      ),
     forGet: isOn("get", true) ? ["get", ...(isOn("upgrade") ? ["-update"] : []), ...shared] : undefined,
     afterCopy: copies ? [...args, "-from-module="] : undefined,
   };

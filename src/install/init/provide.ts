@@ -52,7 +52,12 @@ export function install(mirror: string): void {
     writeMirror(mirror, packagesOfThisProgram());
   } catch (error) {
     // Pipelines start many runs at once, and another may have got there first.
-    if (!holdsProvider(mirror)) throw error;
+    if (holdsProvider(mirror)) return;
+    throw new CommandError(
+      `The provider cannot be installed in ${mirror} (${error}). Nothing was switched. ` +
+        "Make that folder writable, and try again.",
+      { cause: error },
+    );
   }
 }
 

@@ -3,19 +3,18 @@ import { providerSchema } from "../../provider/settings/schema.ts";
 import type { Block as Schema } from "../../terraform/schema.ts";
 import { type Entry, entriesNamed } from "../hcl/entry.ts";
 import { type Argument, aligned, block, type Lines, quote, spaced } from "../hcl/write.ts";
-import { type Block, settingOf } from "../stack/module.ts";
+import { type Block, mergedBody, settingOf } from "../stack/module.ts";
 import type { Alias } from "../stack/providers.ts";
 
 export interface Copy {
   readonly block: Lines;
-  /** An override block with the settings that spell out a secret, which `block` lacks; empty if there are none. */
+  /** An override block with the settings that must stay out of Git; empty if there are none. */
   readonly secrets: Lines;
+  /** The files in which the `aws` block spells out a secret. */
+  readonly secretsFrom: readonly string[];
   /** The paths of what was left out, such as `endpoints.mediastore`. */
   readonly dropped: readonly string[];
 }
-
-/** What hashicorp/aws lacks. A block that sets nothing else adds to the generated one. */
-export const OWN_SETTINGS = ["read_only", "managed_externally", "preflight", "log_lines"];
 
 export const READ_ONLY: Argument = ["read_only", "true"];
 
@@ -28,25 +27,31 @@ const RENAMED = new Map<string, (expression: string) => Argument>([
 /** Our block accepts it, but with a warning in every plan. */
 const UNWANTED = "tag_policy_compliance";
 
+interface CopyOptions {
+  readonly localName: string;
+  readonly alias: Alias;
+  readonly readOnly: boolean;
+  /** Whether Git ignores a file of the module. */
+  isIgnored(file: string): boolean;
+}
+
+/** `block` is what a checkout without the ignored files would get, so it is the same for everyone. */
 export function copyProviderBlock(
-  localName: string,
-  alias: Alias,
   awsBlock: Block | undefined,
-  readOnly: boolean,
+  { localName, alias, readOnly, isIgnored }: CopyOptions,
 ): Copy {
-  const body = awsBlock?.body ?? [];
-  const settings = body.filter(({ name }) => !["alias", "version", "for_each"].includes(name));
-  // An override replaces every block of a type, so all of them go together.
-  const secret = new Set(settings.filter((entry) => holdsSecret(entry, providerSchema.block)).map(settingOf));
+  const { body = [], parts = [] } = awsBlock ?? {};
+  const open = withoutSecrets(settingsIn(mergedBody(parts.filter(({ file }) => !isIgnored(file)))));
+  const hidden = settingsIn(body).filter((entry) => !open.includes(entry));
   const dropped: string[] = [];
   const copy = (entries: readonly Entry[]) => copyBody(entries, providerSchema.block, "", dropped);
 
-  const open = copy(settings.filter((entry) => !secret.has(settingOf(entry))));
-  const hidden = copy(settings.filter((entry) => secret.has(settingOf(entry))));
   const meta = [...entriesNamed(body, "for_each").map(argumentOf), ...(readOnly ? [READ_ONLY] : [])];
+  const secrets = copy(hidden);
   return {
-    block: providerBlock(localName, alias, meta, open),
-    secrets: hidden.length > 0 ? providerBlock(localName, alias, [], hidden) : [],
+    block: providerBlock(localName, alias, meta, copy(open)),
+    secrets: secrets.length > 0 ? providerBlock(localName, alias, [], secrets) : [],
+    secretsFrom: parts.filter(({ body }) => body.some(spellsOutSecret)).map(({ file }) => file),
     dropped: [...new Set(dropped)],
   };
 }
@@ -95,6 +100,20 @@ function argumentLines(settings: readonly Argument[]): Lines[] {
     aligned(settings.filter((setting) => !long.includes(setting))),
     ...long.map((setting) => aligned([setting])),
   ];
+}
+
+function settingsIn(body: readonly Entry[]): Entry[] {
+  return body.filter(({ name }) => !["alias", "version", "for_each"].includes(name));
+}
+
+/** An override replaces every block of a type, so all of them go together. */
+function withoutSecrets(settings: readonly Entry[]): Entry[] {
+  const secret = settings.filter(spellsOutSecret).map(settingOf);
+  return settings.filter((entry) => !secret.includes(settingOf(entry)));
+}
+
+function spellsOutSecret(entry: Entry): boolean {
+  return holdsSecret(entry, providerSchema.block);
 }
 
 function holdsSecret(entry: Entry, schema: Schema): boolean {

@@ -1,10 +1,11 @@
 // What `ecsteady init` tells the user.
 import { relative } from "node:path";
+import { listed } from "../command-error.ts";
 import { VERSION } from "../identity.ts";
 import { RESOURCE_TYPES } from "../stack/module.ts";
 import { LOCK_FILE } from "./cli.ts";
-import type { Plan, Request } from "./init.ts";
-import { isForGit, listed, type Shown, warningsFor } from "./warnings.ts";
+import type { Plan, Request } from "./plan.ts";
+import { isForGit, type Shown, warningsFor } from "./warnings.ts";
 
 export interface Report {
   readonly paragraphs: readonly string[];
@@ -33,9 +34,11 @@ export function describe(request: Request, plan: Plan, from: string, isDryRun: b
   };
 }
 
-function afterUndo({ changes }: Plan, isDryRun: boolean): string[] {
+function afterUndo({ changes, hazards }: Plan, isDryRun: boolean): string[] {
   if (changes.removed.length === 0) return ["There are no generated files to remove."];
   if (isDryRun) return [];
+  if (hazards.length > 0)
+    return ["See to the services below before you apply. Keep ecsteady installed until then."];
   return ["Plan and apply, which hands the state back to hashicorp/aws. Keep ecsteady installed until then."];
 }
 

@@ -1,5 +1,5 @@
-// Finds the modules that some folders call.
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+// Finds the modules that a root module calls.
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CommandError } from "../command-error.ts";
 import { textNamed } from "../hcl/entry.ts";
@@ -11,60 +11,54 @@ export interface ModuleNode extends Module {
   readonly path: string;
   /** Where each call leads. A remote module is downloaded once for every address at which it is called. */
   readonly callees: Map<Block, Set<ModuleNode>>;
-  /** False for a root module. */
-  isCalled: boolean;
+  /** The calls that lead here, as modules.json names them, such as `app.service`. The root module has none. */
+  readonly keys: string[];
 }
 
 export interface Discovery {
   readonly modules: readonly ModuleNode[];
-  /** Remote modules that `init` has yet to download. */
-  readonly notDownloaded: readonly { readonly root: ModuleNode; readonly key: string }[];
+  /** The keys of the remote modules that `init` has yet to download. */
+  readonly notDownloaded: readonly string[];
 }
 
-/** The modules in some folders come first, then those that they call. */
+/** The root module comes first. `downloads` has the folder of each installed module, by its key. */
 export async function discover(
-  folders: readonly string[],
+  root: string,
   cli: Cli,
-  downloadsIn = downloadsOf,
+  downloads: ReadonlyMap<string, string>,
 ): Promise<Discovery> {
   const nodes = new Map<string, ModuleNode>();
-  const notDownloaded: { root: ModuleNode; key: string }[] = [];
+  const notDownloaded: string[] = [];
 
   async function nodeAt(path: string): Promise<ModuleNode> {
     const dir = realpathSync(path);
-    const node = nodes.get(dir) ?? {
-      ...(await readModule(dir, cli)),
-      path,
-      callees: new Map(),
-      isCalled: false,
-    };
+    const node = nodes.get(dir) ?? { ...(await readModule(dir, cli)), path, callees: new Map(), keys: [] };
     nodes.set(dir, node);
     return node;
   }
 
-  const roots: ModuleNode[] = [];
-  for (const folder of folders) roots.push(await nodeAt(folder));
-  for (const root of roots) {
-    const downloads = downloadsIn(root.dir);
-    const follow = async (caller: ModuleNode, ancestors: readonly ModuleNode[], keys: readonly string[]) => {
-      for (const call of caller.calls) {
-        const key = [...keys, call.name].join(".");
-        const dir = localFolderOf(caller, call) ?? downloads.get(key);
-        if (dir === undefined || !existsSync(dir)) {
-          notDownloaded.push({ root, key });
-          continue;
-        }
-        const callee = await nodeAt(dir);
-        if (callee === caller || ancestors.includes(callee)) continue;
-        callee.isCalled = true;
-        caller.callees.set(call, (caller.callees.get(call) ?? new Set()).add(callee));
-        await follow(callee, [...ancestors, caller], [...keys, call.name]);
+  async function follow(caller: ModuleNode, ancestors: readonly ModuleNode[], prefix: string): Promise<void> {
+    for (const call of caller.calls) {
+      const key = prefix + call.name;
+      const dir = localFolderOf(caller, call) ?? downloads.get(key);
+      if (dir === undefined || !existsSync(dir)) {
+        notDownloaded.push(key);
+        continue;
       }
-    };
-    await follow(root, [], []);
+      const callee = await nodeAt(dir);
+      if (callee === caller || ancestors.includes(callee)) continue;
+      callee.keys.push(key);
+      caller.callees.set(call, (caller.callees.get(call) ?? new Set()).add(callee));
+      await follow(callee, [...ancestors, caller], `${key}.`);
+    }
   }
-  // The downloads of a child module are kept by its root module, so only those of root modules can be missing.
-  return { modules: [...nodes.values()], notDownloaded: notDownloaded.filter(({ root }) => !root.isCalled) };
+
+  await follow(await nodeAt(root), [], "");
+  return { modules: [...nodes.values()], notDownloaded };
+}
+
+export function isCalled({ keys }: ModuleNode): boolean {
+  return keys.length > 0;
 }
 
 /** Undefined for a remote source, and for one that only the CLI can work out from variables. */
@@ -89,27 +83,4 @@ export function foldersUnder(dir: string): string[] {
     .map(({ name }) => join(dir, name))
     .sort();
   return [dir, ...children.flatMap(foldersUnder)];
-}
-
-/** Where `init` puts a root module's downloads, as it names that folder in modules.json. */
-export function downloadFolder(): string {
-  return join(process.env.TF_DATA_DIR || ".terraform", "modules");
-}
-
-export function downloadFolderOf(root: string): string {
-  return resolve(root, downloadFolder());
-}
-
-/** The folder of each installed module, by its key, such as `app.service`. */
-export function downloadsOf(root: string): Map<string, string> {
-  const file = join(downloadFolderOf(root), "modules.json");
-  if (!existsSync(file)) return new Map();
-  try {
-    const manifest: { Modules: { Key: string; Dir: string }[] } = JSON.parse(readFileSync(file, "utf8"));
-    return new Map(manifest.Modules.map(({ Key, Dir }) => [Key, resolve(root, Dir)]));
-  } catch (error) {
-    throw new CommandError(
-      `${file} cannot be read (${error}). Nothing was changed. Delete it and run "init" again.`,
-    );
-  }
 }

@@ -1,7 +1,6 @@
-// The files that `adopt` and `init` write: how to know them, and how to bring them up to date.
-import { lstatSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { CommandError } from "../command-error.ts";
+// The files that `ecsteady init` writes, and how to know them.
+import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 
 export const GENERATED = {
   override: "ecsteady_override.tf",
@@ -10,11 +9,10 @@ export const GENERATED = {
   guard: "ecsteady_guard.tf",
 } as const;
 
-/** The first line of a file marks it as one that either command may rewrite and remove. */
-export const HEADERS = {
-  adopt: '# Written by "ecsteady adopt". Do not edit; "ecsteady adopt --undo" removes it.',
-  init: '# Written by "ecsteady init". Do not edit; "ecsteady init --undo" removes it.',
-} as const;
+export const HEADER = '# Written by "ecsteady init". Do not edit; "ecsteady init --undo" removes it.';
+
+/** The first line marks a file as ours to rewrite and remove. Up to 0.2.1, `ecsteady adopt` wrote such files too. */
+const MARK = /^\s*# Written by "ecsteady (init|adopt)"\. Do not edit; /;
 
 const NAMES = Object.values(GENERATED).flatMap((name) => [name, forOpenTofu(name)]);
 
@@ -23,11 +21,8 @@ export interface GeneratedFile {
   readonly text: string;
   /** The addresses of the resources that it switches. */
   readonly resources?: readonly string[];
-}
-
-export interface Changes {
-  readonly written: readonly GeneratedFile[];
-  readonly removed: readonly string[];
+  /** Whether it has settings from a file that Git ignores. */
+  readonly copiesIgnored?: boolean;
 }
 
 export function forOpenTofu(name: string): string {
@@ -42,51 +37,14 @@ export function isFile(kind: keyof typeof GENERATED, path: string): boolean {
 /** A link never counts, since writing through it would change another file. */
 export function isGenerated(file: string): boolean {
   if (!NAMES.includes(basename(file)) || !lstatSync(file, { throwIfNoEntry: false })?.isFile()) return false;
-  const text = readFileSync(file, "utf8").trimStart();
-  return Object.values(HEADERS).some((header) => text.startsWith(header));
+  return MARK.test(readFileSync(file, "utf8"));
 }
 
 export function generatedFilesIn(dirs: readonly string[]): string[] {
-  return pathsIn(dirs).filter(isGenerated);
+  return dirs.flatMap((dir) => NAMES.map((name) => join(dir, name))).filter(isGenerated);
 }
 
-/** Every path that a generated file could have. */
-export function pathsIn(dirs: readonly string[]): string[] {
-  return dirs.flatMap((dir) => NAMES.map((name) => join(dir, name)));
-}
-
-/** What it takes for these to be the only generated files in some folders. */
-export function changesFor(files: readonly GeneratedFile[], dirs: readonly string[]): Changes {
-  const existing = files.filter(({ file }) => lstatSync(file, { throwIfNoEntry: false }));
-  const conflict = existing.find(({ file }) => !isGenerated(file));
-  if (conflict) {
-    throw new CommandError(
-      `${conflict.file} exists, and is not ours. Nothing was changed. Rename it and try again.`,
-    );
-  }
-  // Git may have changed the line endings.
-  const current = existing.filter(
-    ({ file, text }) => readFileSync(file, "utf8").replaceAll("\r\n", "\n") === text,
-  );
-  const paths = new Set(files.map(({ file }) => file));
-  return {
-    written: files.filter((file) => !current.includes(file)),
-    removed: generatedFilesIn(dirs).filter((file) => !paths.has(file)),
-  };
-}
-
-/** A guard is written first and removed last, so that a plan fails wherever this stops. */
-export function applyChanges({ written, removed }: Changes): void {
-  const rank = (file: string) => Number(isFile("guard", file));
-  for (const { file, text } of written.toSorted((a, b) => rank(b.file) - rank(a.file))) {
-    // No CLI reads a hidden file, and none must read half of one.
-    const draft = join(dirname(file), `.${basename(file)}.${process.pid}`);
-    try {
-      writeFileSync(draft, text, { mode: isFile("secrets", file) ? 0o600 : 0o666 });
-      renameSync(draft, file);
-    } finally {
-      rmSync(draft, { force: true });
-    }
-  }
-  for (const file of removed.toSorted((a, b) => rank(a) - rank(b))) rmSync(file, { force: true });
+/** The hidden copies that a killed run of 0.2.1 left behind, one of which may hold a secret. */
+export function leftoversIn(dirs: readonly string[]): string[] {
+  return dirs.flatMap((dir) => NAMES.map((name) => join(dir, `.${name}.aside`))).filter(existsSync);
 }

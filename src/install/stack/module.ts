@@ -9,8 +9,7 @@ import type { Cli } from "../locations.ts";
 import { forOpenTofu, GENERATED, isFile, isGenerated } from "./generated.ts";
 
 export const SERVICE = "aws_ecs_service";
-export const TASK_DEFINITION = "aws_ecs_task_definition";
-export const RESOURCE_TYPES = [SERVICE, TASK_DEFINITION];
+export const RESOURCE_TYPES = [SERVICE, "aws_ecs_task_definition"];
 
 /** A module's blocks, merged with the user's own override files. */
 export interface Module {
@@ -30,14 +29,21 @@ export interface Block {
   /** The name of a resource or a module call, or a provider's alias. */
   readonly name: string;
   readonly body: readonly Entry[];
+  /** What each file says of it, in the order in which they are merged. */
+  readonly parts: readonly Part[];
   /** The first file that has the block. */
   readonly file: string;
   /** The user's override file that sets what the generated one does, sorts after it, and so takes precedence. */
   readonly overriddenBy?: string;
 }
 
+interface Part {
+  readonly file: string;
+  readonly body: readonly Entry[];
+}
+
 const CONFIGURATION = /^[^.].*\.(tf|tofu)(\.json)?$/;
-const LABEL_COUNTS = { resource: 2, module: 1, provider: 1 };
+const LABEL_COUNTS = { resource: 2, module: 1, provider: 1, mock_provider: 1, run: 1 };
 /** How UTF-16 starts when it is read as UTF-8: with a garbled byte order mark, or with a zero. */
 const UTF_16 = /^(\uFFFD{2}|.?\0)/s;
 
@@ -57,6 +63,13 @@ export function filesOf(dir: string, cli: Cli): string[] {
   return [...names.filter((name) => !isOverrideFile(name)), ...names.filter(isOverrideFile)];
 }
 
+/** The paths of the user's files that either CLI reads. */
+export function filesForBoth(dir: string): string[] {
+  return [...new Set([...filesOf(dir, "terraform"), ...filesOf(dir, "opentofu")])].map((name) =>
+    join(dir, name),
+  );
+}
+
 export function isOverrideFile(name: string): boolean {
   return /(^|_)override\.(tf|tofu)(\.json)?$/.test(name);
 }
@@ -71,7 +84,13 @@ export async function readModule(dir: string, cli: Cli): Promise<Module> {
   for (const file of filesOf(dir, cli)) {
     for (const { name: kind, labels, body } of await readEntries(join(dir, file))) {
       const [first = "", second = ""] = labels;
-      const block = (type: string, name: string): Block => ({ type, name, body, file });
+      const block = (type: string, name: string): Block => ({
+        type,
+        name,
+        body,
+        file,
+        parts: [{ file, body }],
+      });
       if (kind === "resource" && RESOURCE_TYPES.includes(first))
         merge(resources, block(first, second), "provider");
       else if (kind === "module") merge(calls, block(kind, first), "providers");
@@ -104,15 +123,24 @@ export function settingOf({ name, labels }: Entry): string {
   return name === "dynamic" ? (labels[0] ?? name) : name;
 }
 
+/** A later part replaces each argument that it sets, and all the blocks of each type that it has. */
+export function mergedBody(parts: readonly Part[]): Entry[] {
+  return parts.reduce<Entry[]>((merged, { body }) => {
+    const replaced = body.map(settingOf);
+    return [...merged.filter((entry) => !replaced.includes(settingOf(entry))), ...body];
+  }, []);
+}
+
 /** `ours` is the argument that the generated override sets in this kind of block. */
 function merge(blocks: Map<string, Block>, { type, name, body, file }: Block, ours: string): void {
   const base = blocks.get(`${type}.${name}`);
-  const replaced = new Set(body.map(settingOf));
-  const overrides = isOverrideFile(file) && file > GENERATED.override && replaced.has(ours);
+  const parts = [...(base?.parts ?? []), { file, body }];
+  const overrides = isOverrideFile(file) && file > GENERATED.override && body.map(settingOf).includes(ours);
   blocks.set(`${type}.${name}`, {
     type,
     name,
-    body: [...(base?.body.filter((entry) => !replaced.has(settingOf(entry))) ?? []), ...body],
+    body: mergedBody(parts),
+    parts,
     file: base?.file ?? file,
     overriddenBy: overrides ? file : base?.overriddenBy,
   });

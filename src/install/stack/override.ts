@@ -5,18 +5,18 @@ import { SOURCE } from "../identity.ts";
 import type { Module } from "./module.ts";
 import { localNameOf, type ProviderMapping, referenceTo } from "./providers.ts";
 
-/**
- * Empty when the module needs no override. The hint is a comment for the lines that core quotes in its error when
- * the override no longer fits, which is before it evaluates anything.
- */
-export function overrideBlocks(module: Module, mapping: ProviderMapping, hint = ""): Lines[] {
+/** Core quotes a line with this comment when the override no longer fits, which is before it evaluates anything. */
+const HINT = '# If this fails, run "ecsteady init"';
+
+/** Empty when the module needs no override. */
+export function overrideBlocks(module: Module, mapping: ProviderMapping): Lines[] {
   return [
     ...(mapping.requiresProvider ? requirement(module, mapping) : []),
     ...[...mapping.resources].map(([{ type, name }, provider]) =>
-      block(`resource "${type}" "${name}"`, aligned([["provider", provider]]), hint),
+      block(`resource "${type}" "${name}"`, aligned([["provider", provider]]), HINT),
     ),
     ...[...mapping.calls].map(([name, providers]) =>
-      block(`module "${name}"`, block("providers =", aligned(withHint([...providers], mapping, hint))), hint),
+      block(`module "${name}"`, block("providers =", aligned(withHint([...providers], mapping))), HINT),
     ),
   ];
 }
@@ -25,12 +25,12 @@ export function addressesIn({ resources }: ProviderMapping): string[] {
   return [...resources.keys()].map(({ type, name }) => `${type}.${name}`);
 }
 
-function withHint(passed: readonly Argument[], { localName }: ProviderMapping, hint: string): Argument[] {
-  const ours = passed.filter(([, reference]) => hint && localNameOf(reference) === localName);
+function withHint(passed: readonly Argument[], { localName }: ProviderMapping): Argument[] {
+  const ours = passed.filter(([, reference]) => localNameOf(reference) === localName);
   const width = Math.max(...ours.map(([, reference]) => reference.length));
   return [
     ...passed.filter((entry) => !ours.includes(entry)),
-    ...ours.map(([name, reference]): Argument => [name, `${reference.padEnd(width)} ${hint}`]),
+    ...ours.map(([name, reference]): Argument => [name, `${reference.padEnd(width)} ${HINT}`]),
   ];
 }
 

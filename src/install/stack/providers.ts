@@ -4,25 +4,17 @@ import { join } from "node:path";
 import { CommandError } from "../command-error.ts";
 import { entriesNamed, textNamed } from "../hcl/entry.ts";
 import { LOCAL_NAME, SOURCE } from "../identity.ts";
-import type { ModuleNode } from "./discover.ts";
-import { type Block, isAws } from "./module.ts";
+import { isCalled, type ModuleNode } from "./discover.ts";
+import { type Block, isAws, isOverrideFile } from "./module.ts";
 
 /** The alias of a provider configuration; empty for the default one. */
 export type Alias = string;
 
-/** Where `adopt` and `init` differ. */
-export interface Policy {
-  /** The resource types to switch. */
-  readonly types: readonly string[];
-  /** Whether a resource that already names ecsteady is given its configuration too. */
-  readonly configuresSwitched: boolean;
-  /** The local name of ecsteady in a module. */
-  nameIn(module: ModuleNode): string;
-  /** Whether one of the user's blocks for ecsteady is a whole configuration. */
-  isComplete(block: Block): boolean;
-  /** Configurations that a module keeps although no resource uses them. */
-  keptIn(module: ModuleNode): readonly Alias[];
-}
+/** The configurations that a module keeps although no resource uses them. */
+export type Kept = (module: ModuleNode) => readonly Alias[];
+
+/** What hashicorp/aws lacks. An override that sets nothing else adds to the generated block. */
+const OWN_SETTINGS = ["read_only", "managed_externally", "preflight", "log_lines"];
 
 export interface ProviderMapping {
   readonly localName: string;
@@ -38,15 +30,15 @@ export interface ProviderMapping {
   readonly requiresProvider: boolean;
 }
 
-export function mapProviders(module: ModuleNode, policy: Policy): ProviderMapping {
-  const localName = policy.nameIn(module);
+export function mapProviders(module: ModuleNode, keptIn: Kept): ProviderMapping {
+  const localName = localNameIn(module);
   const counterpartOf = (reference: string) => localName + reference.slice(localNameOf(reference).length);
   const used = new Set<Alias>();
 
   const resources = new Map<Block, string>();
-  for (const resource of module.resources.filter(({ type }) => policy.types.includes(type))) {
+  for (const resource of module.resources) {
     const provider = providerOf(resource);
-    if (policy.configuresSwitched && localNameOf(provider) === localName) used.add(aliasOf(provider));
+    if (localNameOf(provider) === localName) used.add(aliasOf(provider));
     if (!isAws(module, localNameOf(provider))) continue;
     requireNotOverridden(module, resource);
     resources.set(resource, counterpartOf(provider));
@@ -58,12 +50,14 @@ export function mapProviders(module: ModuleNode, policy: Policy): ProviderMappin
     const argument = entriesNamed(call.body, "providers")[0];
     const passed = new Map(argument?.body.map(({ name, text }) => [name, text]));
     for (const callee of callees) {
-      const expected = mapProviders(callee, policy);
+      const expected = mapProviders(callee, keptIn);
       for (const alias of expected.inherited) {
         const key = referenceTo(expected.localName, alias);
         const own = passed.get(key);
-        if (own && policy.configuresSwitched) used.add(aliasOf(own));
-        if (own) continue;
+        if (own) {
+          used.add(aliasOf(own));
+          continue;
+        }
         const [, provider = "aws"] =
           [...passed].find(([name]) => isAws(callee, localNameOf(name)) && aliasOf(name) === alias) ?? [];
         used.add(aliasOf(provider));
@@ -74,15 +68,15 @@ export function mapProviders(module: ModuleNode, policy: Policy): ProviderMappin
     }
   }
 
-  for (const alias of policy.keptIn(module)) {
-    if (awsBlockOf(module, alias) || (alias === "" && !module.isCalled)) used.add(alias);
+  for (const alias of keptIn(module)) {
+    if (awsBlockOf(module, alias) || (alias === "" && !isCalled(module))) used.add(alias);
   }
 
   const requiresProvider = used.size > 0;
   if (requiresProvider) requireFreeLocalName(module, localName);
-  const own = module.providers.filter((block) => block.type === localName && policy.isComplete(block));
+  const own = ownBlocksIn(module);
   const unconfigured = [...used].filter((alias) => !own.some(({ name }) => name === alias));
-  const isInherited = (alias: Alias) => module.isCalled && !awsBlockOf(module, alias);
+  const isInherited = (alias: Alias) => isCalled(module) && !awsBlockOf(module, alias);
   return {
     localName,
     resources,
@@ -95,6 +89,21 @@ export function mapProviders(module: ModuleNode, policy: Policy): ProviderMappin
   };
 }
 
+/** The name under which a module requires ecsteady, or else one that is free there. */
+export function localNameIn({ requirements }: ModuleNode): string {
+  const sourceOf = (name: string) => textNamed(requirements.get(name)?.body ?? [], "source")?.toLowerCase();
+  const own = [LOCAL_NAME, ...requirements.keys()].find((name) => sourceOf(name) === SOURCE);
+  return own ?? (sourceOf(LOCAL_NAME) ? "ecsteady" : LOCAL_NAME);
+}
+
+/** The user's blocks for ecsteady that take the place of a copy. */
+export function ownBlocksIn(module: ModuleNode): Block[] {
+  // An override of the default configuration needs no block to override, so it may be a whole one.
+  const isWhole = ({ file, name: alias, body }: Block) =>
+    !isOverrideFile(file) || (alias === "" && body.some(({ name }) => !OWN_SETTINGS.includes(name)));
+  return module.providers.filter((block) => block.type === localNameIn(module) && isWhole(block));
+}
+
 export function referenceTo(localName: string, alias: Alias): string {
   return alias === "" ? localName : `${localName}.${alias}`;
 }
@@ -102,11 +111,11 @@ export function referenceTo(localName: string, alias: Alias): string {
 /** A reference is `aws`, `aws.west` or, in OpenTofu, `aws.by_region[each.key]`. */
 export const providerOf = ({ body }: Block): string => textNamed(body, "provider") ?? "aws";
 export const localNameOf = (reference: string): string => reference.split(/[.[]/)[0] ?? "";
-const aliasOf = (reference: string) => /^[^.[]+\.([^[\s]+)/.exec(reference)?.[1] ?? "";
+export const aliasOf = (reference: string): Alias => /^[^.[]+\.([^[\s]+)/.exec(reference)?.[1] ?? "";
 
 /** Old modules declare what they expect from their caller with a block that sets nothing. */
-export function isPlaceholder({ isCalled }: ModuleNode, { body }: Block): boolean {
-  return isCalled && body.every(({ name }) => name === "alias" || name === "version");
+export function isPlaceholder(module: ModuleNode, { body }: Block): boolean {
+  return isCalled(module) && body.every(({ name }) => name === "alias" || name === "version");
 }
 
 export function awsBlockOf(module: ModuleNode, alias: Alias): Block | undefined {

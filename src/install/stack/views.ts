@@ -1,7 +1,8 @@
 // Terraform and OpenTofu may read different files of one module.
 import { existsSync, realpathSync } from "node:fs";
-import { type Discovery, discover, downloadFolderOf, foldersUnder, type ModuleNode } from "./discover.ts";
-import { forOpenTofu, type GeneratedFile } from "./generated.ts";
+import { type Discovery, discover, foldersUnder, type ModuleNode } from "./discover.ts";
+import { downloadFolderOf, downloadsOf } from "./downloads.ts";
+import { forOpenTofu, type GeneratedFile, HEADER } from "./generated.ts";
 import { filesOf } from "./module.ts";
 
 /** The files that each module needs under one CLI, by folder. */
@@ -15,14 +16,16 @@ export interface Views {
 }
 
 /** The modules as each CLI reads them. Files are written for both, so they do not depend on who writes them. */
-export async function discoverForBoth(
-  folders: readonly string[],
-  downloadsIn?: (root: string) => Map<string, string>,
-): Promise<Views> {
-  const terraform = await discover(folders, "terraform", downloadsIn);
-  const opentofu = await discover(folders, "opentofu", downloadsIn);
+export async function discoverForBoth(root: string, downloads = downloadsOf(root)): Promise<Views> {
+  const terraform = await discover(root, "terraform", downloads);
+  const opentofu = await discover(root, "opentofu", downloads);
   const dirs = [...new Set([...terraform.modules, ...opentofu.modules].map(({ dir }) => dir))];
   return { terraform, opentofu, dirs };
+}
+
+/** Most modules are in it twice, once as each CLI reads it. */
+export function modulesOf({ terraform, opentofu }: Views): ModuleNode[] {
+  return [...terraform.modules, ...opentofu.modules];
 }
 
 /** Every folder that may hold generated files. A downloaded module stays on disk after its call is removed. */
@@ -33,18 +36,17 @@ export function withAllDownloads({ dirs }: Views): string[] {
 
 export function renderForBoth(
   views: Views,
-  header: string,
   render: (module: ModuleNode) => readonly GeneratedFile[],
 ): GeneratedFile[] {
   const viewOf = ({ modules }: Discovery) => new Map(modules.map((module) => [module.dir, render(module)]));
   const [terraform, opentofu] = [viewOf(views.terraform), viewOf(views.opentofu)];
   // Where Terraform has nothing to read, nothing needs hiding from it.
   for (const [dir, files] of opentofu) if (filesOf(dir, "terraform").length === 0) terraform.set(dir, files);
-  return forBothClis(terraform, opentofu, header);
+  return forBothClis(terraform, opentofu);
 }
 
 /** One set of files for both CLIs. Overriding a block that a CLI does not see is an error, so they may need two. */
-function forBothClis(terraform: View, opentofu: View, header: string): GeneratedFile[] {
+function forBothClis(terraform: View, opentofu: View): GeneratedFile[] {
   return [...new Set([...terraform.keys(), ...opentofu.keys()])].flatMap((dir) => {
     const shared = terraform.get(dir) ?? [];
     const wanted = opentofu.get(dir) ?? shared;
@@ -54,7 +56,7 @@ function forBothClis(terraform: View, opentofu: View, header: string): Generated
     // A .tofu file hides the .tf file of the same name.
     const hiding = shared
       .filter((one) => !wanted.some(({ file }) => file === one.file))
-      .map(({ file }) => ({ file, text: `${header}\n` }));
+      .map(({ file }) => ({ file, text: `${HEADER}\n` }));
     return [...shared, ...[...differing, ...hiding].map((one) => ({ ...one, file: forOpenTofu(one.file) }))];
   });
 }

@@ -1,20 +1,22 @@
-// Which files `adopt` writes, and what they say. adopt.test.ts puts them before the real CLI.
+// Which resources `init` finds in a folder, and what their overrides say.
 import assert from "node:assert/strict";
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { adopt, undo } from "../../src/install/adopt/adopt.ts";
-import { ecsteady, filesIn, folderWith } from "../support/cli.ts";
+import { filesIn, folderWith } from "../support/cli.ts";
+import { call, planFor, service, switchFiles } from "./support.ts";
 
-const service = (name: string, body = "") => `resource "aws_ecs_service" "${name}" {\n${body}\n}\n`;
+const UNDO = { undo: true, force: true };
 const OVERRIDE = "ecsteady_override.tf";
 
-/** Adopts a folder of files, and returns the services that each override switches, with their providers. */
+/** Switches a folder of files, and returns the services that each override switches, with their providers. */
 async function switched(files: Record<string, string>): Promise<Record<string, string[]>> {
   const folder = folderWith(files);
-  await adopt(folder);
-  const written = Object.entries(filesIn(folder)).filter(([name]) => !(name in files));
-  const services = (text: string) => [...text.matchAll(/"aws_ecs_service" "(.*)" \{\n {2}provider = (.*)/g)];
+  await switchFiles(folder);
+  const written = Object.entries(filesIn(folder)).filter(([name]) => name.startsWith("ecsteady_override"));
+  const services = (text: string) => [
+    ...text.matchAll(/"aws_ecs_service" "(.*)" \{.*\n {2}provider = (.*)/g),
+  ];
   return Object.fromEntries(
     written.map(([name, text]) => [name, services(text).map(([, a, b]) => `${a}: ${b}`)]),
   );
@@ -87,84 +89,60 @@ test("a key that JSON syntax repeats counts each time", async () => {
   });
 });
 
-test("task definitions are switched only on request", async () => {
-  const cwd = folderWith({ "main.tf": `${service("web")}resource "aws_ecs_task_definition" "web" {}` });
-  const { stdout } = await ecsteady(["adopt", "--task-definitions"], { cwd });
-  assert.match(stdout, /^ {2}aws_ecs_service\.web\n {2}aws_ecs_task_definition\.web$/m);
-  assert.match(filesIn(cwd)[OVERRIDE], /"aws_ecs_task_definition" "web" \{\n {2}provider = ecs\n/);
-  await adopt(cwd);
-  assert.doesNotMatch(filesIn(cwd)[OVERRIDE], /aws_ecs_task_definition/);
-});
-
 test("OpenTofu gets an override of its own only where it sees other services", async () => {
-  assert.deepEqual(
-    await switched({
-      "differs/main.tf": service("old"),
-      "differs/main.tofu": service("new"),
-      "hidden/main.tf": service("old"),
-      "hidden/main.tofu": "",
-      "only/main.tofu": service("web"),
-      "same/main.tf": service("web"),
-      "same/extra.tofu": "locals {}",
-    }),
-    {
-      "differs/ecsteady_override.tf": ["old: ecs"],
-      "differs/ecsteady_override.tofu": ["new: ecs"],
-      "hidden/ecsteady_override.tf": ["old: ecs"],
-      "hidden/ecsteady_override.tofu": [],
-      "only/ecsteady_override.tf": ["web: ecs"],
-      "same/ecsteady_override.tf": ["web: ecs"],
-    },
+  const TOFU = "ecsteady_override.tofu";
+  for (const [files, expected] of [
+    [
+      { "main.tf": service("old"), "main.tofu": service("new") },
+      { [OVERRIDE]: ["old: ecs"], [TOFU]: ["new: ecs"] },
+    ],
+    [
+      { "main.tf": service("old"), "main.tofu": "" },
+      { [OVERRIDE]: ["old: ecs"], [TOFU]: [] },
+    ],
+    [{ "main.tofu": service("web") }, { [OVERRIDE]: ["web: ecs"] }],
+    [{ "main.tf": service("web"), "extra.tofu": "locals {}" }, { [OVERRIDE]: ["web: ecs"] }],
+  ]) {
+    assert.deepEqual(await switched(files), expected);
+  }
+});
+
+test("editors' files are passed over", async () => {
+  const files = Object.fromEntries(
+    [".#main.tf", "main.tf~", "main.tf.bak"].map((name) => [name, service("web")]),
   );
+  assert.deepEqual(await switched({ ...files, "main.tf": "" }), {});
 });
 
-test("hidden folders, node_modules and editors' files are passed over", async () => {
-  const names = [".git/a.tf", "node_modules/x/a.tf", ".#main.tf", "main.tf~", "main.tf.bak"];
-  assert.deepEqual(await switched(Object.fromEntries(names.map((name) => [name, service("web")]))), {});
-});
-
-test("adopting twice changes nothing, and undoing leaves what there was", async () => {
+test("switching twice changes nothing, and undoing leaves what there was", async () => {
   const files = {
-    "root/main.tf": 'module "shared" { source = "../shared" }\nmodule "loop" { source = "./" }',
+    "root/main.tf": call("shared", "../shared") + call("loop", "./"),
     "shared/main.tf": service("web"),
   };
   const folder = folderWith(files);
-  await adopt(join(folder, "root"));
+  await switchFiles(join(folder, "root"));
   const once = filesIn(folder);
   assert.ok(`shared/${OVERRIDE}` in once && `root/${OVERRIDE}` in once);
-  await adopt(join(folder, "root"));
+  await switchFiles(join(folder, "root"));
   assert.deepEqual(filesIn(folder), once);
-  await undo(join(folder, "root"));
+  await switchFiles(join(folder, "root"), UNDO);
   assert.deepEqual(filesIn(folder), files);
 });
 
 test("the override of a service that is gone goes too", async () => {
-  const folder = folderWith({ "main.tf": service("web") });
-  await adopt(folder);
-  writeFileSync(join(folder, "main.tf"), "");
-  assert.deepEqual((await adopt(folder)).removed, [join(folder, OVERRIDE)]);
-  assert.deepEqual(filesIn(folder), { "main.tf": "" });
+  const folder = folderWith({ "main.tf": call("app", "./app"), "app/main.tf": service("web") });
+  await switchFiles(folder);
+  writeFileSync(join(folder, "app/main.tf"), "");
+  await switchFiles(folder);
+  assert.deepEqual(filesIn(join(folder, "app")), { "main.tf": "" });
 });
 
-test("a module that is not downloaded is reported, for root modules only", async () => {
+test("a module that is not downloaded is reported", async () => {
   const folder = folderWith({
     "main.tf": 'module "app" { source = "./app" }',
     "app/main.tf": 'module "service" { source = "example.com/acme/service/aws" }',
   });
-  assert.deepEqual((await adopt(folder)).notDownloaded, [{ dir: folder, key: "app.service" }]);
-});
-
-test("the missing provider blocks name the settings to copy, and quote none", async () => {
-  const west = 'provider "aws" {\n alias = "west"\n secret_key = "hunter2"\n default_tags {}\n}\n';
-  const folder = folderWith({
-    "main.tf": `${west}provider "ecs" {}\n${service("a")}${service("b", "provider = aws.west")}`,
-  });
-  assert.deepEqual((await adopt(folder)).missingProviders, [
-    {
-      dir: folder,
-      block: 'provider "ecs" {\n  alias = "west"\n  # Copy from provider "aws": secret_key, default_tags\n}',
-    },
-  ]);
+  assert.deepEqual((await planFor(folder)).notDownloaded, ["app.service"]);
 });
 
 test("what cannot be switched is refused before anything is written", async () => {
@@ -172,27 +150,28 @@ test("what cannot be switched is refused before anything is written", async () =
     [{ [`b/${OVERRIDE}`]: "# mine" }, /ecsteady_override\.tf exists, and is not ours/],
     [{ "b/bad.tf.json": "{" }, /bad\.tf\.json cannot be read/],
     [{ "b/override.tf": service("web", "provider = aws.west") }, /override\.tf sets the provider of "web"/],
-    [
-      { "b/v.tf": 'terraform {\n required_providers {\n ecs = { source = "dell/ecs" }\n}\n}' },
-      /stands for dell\/ecs/,
-    ],
   ];
   for (const [obstacle, message] of obstacles) {
-    const files = { "a/main.tf": service("web"), "b/main.tf": service("web"), ...obstacle };
+    const files = { "main.tf": service("web") + call("b", "./b"), "b/main.tf": service("web"), ...obstacle };
     const folder = folderWith(files);
-    await assert.rejects(adopt(folder), message);
+    await assert.rejects(switchFiles(folder), message);
     assert.deepEqual(filesIn(folder), files);
   }
 });
 
 test("a file or link with our name that we did not write is never removed or written through", async () => {
   const folder = folderWith({
+    "main.tf": call("a", "./a") + call("b", "./b") + call("c", "./c"),
     "a/main.tf": service("web"),
     [`b/${OVERRIDE}`]: "# mine",
     "c/main.tf": service("api"),
   });
-  await adopt(join(folder, "a"));
+  await switchFiles(join(folder, "a"));
   symlinkSync(join(folder, "a", OVERRIDE), join(folder, "c", OVERRIDE));
-  await assert.rejects(adopt(folder), /is not ours/);
-  assert.deepEqual(await undo(folder), [join(folder, "a", OVERRIDE)]);
+  await assert.rejects(switchFiles(folder), /is not ours/);
+  const { removed } = (await planFor(folder, UNDO)).changes;
+  assert.deepEqual(
+    removed.filter((file) => file.endsWith(OVERRIDE)),
+    [join(folder, "a", OVERRIDE)],
+  );
 });

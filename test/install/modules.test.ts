@@ -1,18 +1,18 @@
-// `ecsteady adopt` before the real CLI. The toy provider stands in for hashicorp/aws, which only has to exist.
+// Which services `ecsteady init` finds, and which configuration each gets, before the real CLI.
 import assert from "node:assert/strict";
-import { createMirror } from "../../scripts/lib/mirror.ts";
 import { seedDemo } from "../../src/simulator/index.ts";
-import { buildToy } from "../plugin/toy.ts";
-import { ecsteady, filesIn } from "../support/cli.ts";
+import { filesIn } from "../support/cli.ts";
 import { scenario } from "../support/scenario.ts";
 import { plainService } from "../support/service.ts";
 import type { Terraform } from "../support/terraform.ts";
-import { archiveOf, requireAws } from "./support.ts";
+import { archiveOf, besideAws, init, provider, providersInState, requireAws, run } from "./support.ts";
 
-const mirror = await createMirror([{ source: "hashicorp/aws", version: "6.46.0", executable: buildToy() }]);
+const OPTIONS = await besideAws();
+const AWS = 'provider "aws" { region = "us-east-1" }';
 
 async function regionsOfServices(tf: Terraform): Promise<Record<string, unknown>> {
-  assert.deepEqual((await tf.apply()).warnings, []);
+  assert.doesNotMatch(await run(tf, 0, "apply", "-auto-approve"), /Warning/);
+  assert.doesNotMatch(providersInState(tf.dir).join(), /: aws/);
   return Object.fromEntries(
     tf.instances().map(({ address, attributes }) => [address, String(attributes.id).split(":")[3]]),
   );
@@ -30,21 +30,18 @@ scenario(
     tf.write("app/job.tf.json", JSON.stringify({ resource: { aws_ecs_service: { job } } }));
     tf.write("app/remote.tf", `\uFEFFmodule "remote" { source = "${remote}" }`);
 
-    const early = await ecsteady(["adopt"], { cwd: tf.dir });
-    assert.match(early.stdout, /module "app\.remote" of this folder is not installed/);
-    await ecsteady(["adopt", "--undo"], { cwd: tf.dir });
+    tf.write("aws.tf", AWS);
 
-    assert.equal((await tf.run("get")).code, 0);
+    await run(tf, 0, "get");
     const configuration = () =>
       Object.entries(filesIn(tf.dir)).filter(([name]) => /\.tf(\.json)?$/.test(name));
     const before = configuration();
-    const { stdout } = await ecsteady(["adopt", tf.dir], { cwd: tf.dir });
+    const stdout = await init(tf);
     assert.match(
       stdout,
       /^Wrote \.terraform\/modules\/app\.remote\/inner\/ecsteady_override\.tf\n {2}aws_ecs_service\.far$/m,
     );
-    assert.doesNotMatch(stdout, /Warning|Add this/);
-    assert.equal((await tf.run("fmt", "-check", "app/ecsteady_override.tf")).code, 0);
+    await run(tf, 0, "fmt", "-check", "app/ecsteady_override.tf", "app/ecsteady_guard.tf");
 
     assert.deepEqual(await regionsOfServices(tf), {
       "aws_ecs_service.web": "us-east-1",
@@ -52,10 +49,10 @@ scenario(
       "module.app.module.remote.module.inner.aws_ecs_service.far": "us-east-1",
     });
 
-    await ecsteady(["adopt", "--undo"], { cwd: tf.dir });
+    await init(tf, "--undo", "--force");
     assert.deepEqual(configuration(), before);
   },
-  { mirror },
+  OPTIONS,
 );
 
 scenario(
@@ -64,8 +61,8 @@ scenario(
     seedDemo(sim, { region: "us-west-2" });
     tf.write(
       "main.tf",
-      `provider "aws" {}
-      provider "aws" { alias = "west" }
+      `${AWS}
+      ${provider("aws", 'alias = "west"', 'region = "us-west-2"')}
       ${plainService("direct", "provider = aws.west")}
       module "moved" {
         source    = "./middle"
@@ -87,9 +84,7 @@ scenario(
 
     tf.write("aws_override.tf", requireAws());
 
-    const { stdout } = await ecsteady(["adopt"], { cwd: tf.dir });
-    assert.match(stdout, /Add this to a file in this folder:\n\nprovider "ecs" \{\n {2}alias = "west"\n/);
-    tf.write("west.tf", 'provider "ecs" {\n alias = "west"\n region = "us-west-2"\n}');
+    await init(tf);
 
     assert.deepEqual(await regionsOfServices(tf), {
       "aws_ecs_service.direct": "us-west-2",
@@ -98,13 +93,18 @@ scenario(
       "module.both.aws_ecs_service.far": "us-west-2",
     });
   },
-  { mirror },
+  OPTIONS,
 );
 
-scenario("each CLI switches the services of the files that it reads", async ({ tf }) => {
-  tf.write("main.tf", plainService("terraform"));
-  tf.write("main.tofu", plainService("opentofu"));
-  await ecsteady(["adopt"], { cwd: tf.dir });
-  const [cli = ""] = (await tf.run("version")).stdout.toLowerCase().split(" ");
-  assert.deepEqual((await tf.plan()).actions, { [`aws_ecs_service.${cli}`]: "create" });
-});
+scenario(
+  "each CLI switches the services of the files that it reads",
+  async ({ tf }) => {
+    tf.write("main.tf", plainService("terraform"));
+    tf.write("main.tofu", plainService("opentofu"));
+    tf.write("aws.tf", AWS);
+    await init(tf);
+    const [cli = ""] = (await run(tf, 0, "version")).toLowerCase().split(" ");
+    assert.deepEqual(await regionsOfServices(tf), { [`aws_ecs_service.${cli}`]: "us-east-1" });
+  },
+  OPTIONS,
+);

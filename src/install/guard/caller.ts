@@ -1,0 +1,19 @@
+// The guard of a local module, which any root module may call. One that has not switched has no `provider "ecs"`
+// block, and so would use the region and the account of its environment.
+import { block, fileOf, quote } from "../hcl/write.ts";
+import { HEADER } from "../stack/generated.ts";
+
+const MESSAGE =
+  "Run 'ecsteady init' in this root module. It calls a module that another one has switched to ecsteady.";
+
+/** A local, since an output would change the module's value. It looks in "." since a test changes `path.root`. */
+export function callerGuard(): string {
+  return fileOf(HEADER, [
+    block("locals", [
+      "# Fails on purpose, with this message, for a caller that has not switched.",
+      'ecsteady_caller = length(fileset(".", "ecsteady_{guard,override}.{tf,tofu}")) > 0 ? true : tobool(',
+      `  ${quote(MESSAGE)}`,
+      ")",
+    ]),
+  ]);
+}
