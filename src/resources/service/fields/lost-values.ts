@@ -18,7 +18,6 @@ import { type Diff, subject } from "../plan/stages.ts";
 import type { Spec } from "../spec.ts";
 import type { PrivateState } from "../state/private-state.ts";
 import type { PlanRule } from "./field.ts";
-import { specOf } from "./specs.ts";
 import { haveSameValues, isTemplate, namesOf } from "./template.ts";
 
 const PATH = ["task_definition"];
@@ -69,10 +68,10 @@ export function ignoredRevision({ before, managed, ignoreChanges }: Diff): strin
 }
 
 /** For the create of a replacement, to which Terraform applies no `ignore_changes`. */
-export function lostWithIgnoreChanges(config: ValueObject, { intent }: PrivateState): Findings {
+export function lostWithIgnoreChanges(config: ValueObject, spec: Spec, { intent }: PrivateState): Findings {
   const why = "ignore_changes does not hold for the new service, so";
   const orElse = ", or list task_definition in managed_externally";
-  return revisionErrors(config, specOf(config), intent?.ignoredRevision, why, orElse);
+  return revisionErrors(config, spec, intent?.ignoredRevision, why, orElse);
 }
 
 function revisionErrors(

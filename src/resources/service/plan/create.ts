@@ -63,7 +63,7 @@ export function planCreate(input: PlanInput, lookups: Lookups): Plan<PrivateStat
     ...validate(planned, "always", "plan"),
     ...validate(config, "create"),
     ...inheritanceErrors(config, part, lookups),
-    ...lostWithIgnoreChanges(config, input.privateState),
+    ...lostWithIgnoreChanges(config, spec, input.privateState),
     ...wrongContainers(config, lookups.definitions?.template, true),
     ...createNotice(config, spec, describeInheritance(part, lookups)),
   ];
