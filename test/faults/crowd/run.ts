@@ -1,5 +1,4 @@
 // One trial of a crowd. Each service of each apply is judged as a release, with the other apply as someone else.
-import type { StandaloneTaskSummary as Task } from "../../../src/simulator/ecs/task-views.ts";
 import { MINUTE } from "../../support/world.ts";
 import { type Attempt, type Call, nameIn } from "../attempt.ts";
 import { AFTER_EVERY_RELEASE, revisionIn } from "../release/invariants.ts";
@@ -22,17 +21,6 @@ function callsOf({ calls }: Attempt, accessKey: string, name: string): Call[] {
       : call;
   });
 }
-
-/** Whether it was stopped before it could start, because another service's task had just been made. */
-const gaveWay = (task: Task, all: readonly Task[]) =>
-  task.stopCode === "UserInitiated" &&
-  task.startedAt === undefined &&
-  all.some(
-    (other) =>
-      other.startedBy !== task.startedBy &&
-      other.createdAt <= task.createdAt &&
-      !(other.stoppedAt <= task.createdAt),
-  );
 
 export class CrowdRun extends ReleaseRun {
   get #crowd(): Crowd {
@@ -79,12 +67,7 @@ export class CrowdRun extends ReleaseRun {
 
   protected override async judge(latest: Attempt): Promise<void> {
     const { stage, trial, history, read } = this;
-    const truth = {
-      stage,
-      trial,
-      read,
-      tasks: stage.sim.standaloneTasks().filter((task, _, all) => !gaveWay(task, all)),
-    };
+    const truth = { stage, trial, read, tasks: stage.sim.standaloneTasks() };
     for (const [index, name] of this.#crowd.names.entries()) {
       const parts = Object.entries(latest.config as Applies).map(([which, { services }]) => {
         const { accessKey, outcomes, applyStart, services: cores } = this.#crowd.folders[which];

@@ -243,10 +243,9 @@ const releaseFollowsSuccess: Check = (evidence) => {
 };
 
 const onlyItsTimeoutStopsIt: Check = ({ calls, tasks, config }) => {
-  const isEarly = ({ request: { input, at } }: Call) => {
-    const task = tasks.find(({ arn }) => arn === input.task);
-    return task && (!config?.before_release[0].timeout || at - task.createdAt < STEP_TIMEOUT_MS);
-  };
+  const isEarly = ({ request: { input, at } }: Call) =>
+    !config?.before_release[0].timeout ||
+    at - tasks.find(({ arn }) => arn === input.task).createdAt < STEP_TIMEOUT_MS;
   return calls.filter(is("StopTask")).some(isEarly) && "StopTask came before the step's own timeout.";
 };
 
