@@ -35,6 +35,7 @@ type Check = (evidence: Evidence) => string | false | undefined;
 
 const MINUTE = 60_000;
 const SAYS_NOTHING_CHANGED = /nothing (was|has been|has) (changed|sent)/i;
+export const SAYS_TO_PLAN_AGAIN = /\bplan (and apply )?again/i;
 const SAYS_IT_IS_UNKNOWN =
   /\bnot (certain|known)\b|\b(unknown|uncertain) whether|\bmay (still |or may not )?have\b/i;
 

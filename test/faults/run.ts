@@ -5,7 +5,7 @@ import type { Config, Outcome } from "../support/core.ts";
 import { settingsOf } from "../support/snapshot.ts";
 import { MINUTE } from "../support/world.ts";
 import { type Attempt, attempt } from "./attempt.ts";
-import { AFTER_EVERY_APPLY, type Evidence, sharedWrite } from "./invariants.ts";
+import { AFTER_EVERY_APPLY, type Evidence, SAYS_TO_PLAN_AGAIN, sharedWrite } from "./invariants.ts";
 import { isRollback, possibleViews, unknowableWrite } from "./knowledge.ts";
 import { differences } from "./reading.ts";
 import { addDeploymentGroup, liveService, onStage, type SetUp, type Stage } from "./stage.ts";
@@ -131,11 +131,7 @@ export class FaultyRun {
       this.mend();
     }
     if (isOutsideState()) await this.#recoverService();
-    if (faulty.otherWrite?.writer === "pipeline") {
-      // Its release may still be on its way, and is drift only once it has arrived.
-      finishes((await this.applyAgain()).errors[0]);
-      pass();
-    }
+    if (faulty.otherWrite?.writer === "pipeline") await this.applyBesideRelease();
 
     const last = await this.applyAgain();
     finishes(last.errors[0]);
@@ -181,6 +177,15 @@ export class FaultyRun {
     this.history.push(next);
     await this.judge(next);
     return next.outcome;
+  }
+
+  /** Someone else's release may still be on its way. It is drift only once it has arrived, and then outdates a plan. */
+  protected async applyBesideRelease(): Promise<void> {
+    const running = () => this.stage.ecs.service()?.taskDefinition;
+    const planned = running();
+    const [error] = (await this.applyAgain()).errors;
+    finishes(!(running() !== planned && SAYS_TO_PLAN_AGAIN.test(error)) && error);
+    this.stage.pass();
   }
 
   /** Does what the docs say for a service that a hard stop, or a create that nobody could see, left outside state. */

@@ -43,11 +43,7 @@ export class CrowdRun extends ReleaseRun {
       await this.applyAgain();
       this.mend();
     }
-    if (faulty.otherWrite || which === "second") {
-      // Someone else's release may still be on its way, and is drift only once it has arrived.
-      finishes((await this.applyAgain()).errors[0]);
-      stage.pass();
-    }
+    if (faulty.otherWrite || which === "second") await this.applyBesideRelease();
     const last = await this.applyAgain();
     finishes(last.errors[0]);
     const { action, errors } = last.action === "none" ? last : await this.applyAgain();

@@ -4,9 +4,10 @@ import type { StandaloneTaskSummary as Task } from "../../../src/simulator/ecs/t
 import type { ValueObject } from "../../../src/terraform/value.ts";
 import { definitionIn } from "../../support/stack.ts";
 import type { Attempt, Call } from "../attempt.ts";
-import { type Evidence, hasFailed, messages } from "../invariants.ts";
+import { type Evidence, hasFailed, messages, SAYS_TO_PLAN_AGAIN } from "../invariants.ts";
 import { isRollback, isSpoiled, isTrueRead, isUnanswered, unknowableWrite, wasMisled } from "../knowledge.ts";
 import type { Stage } from "../stage.ts";
+import { isLasting } from "../trials.ts";
 import { LOG_LINE, type OthersRelease, PLACEHOLDERS, type Template, templateIn } from "./shop.ts";
 import { STEP_TIMEOUT_MS } from "./trials.ts";
 
@@ -95,18 +96,27 @@ const nobodyIsOvertaken: Check = (evidence) => {
 };
 
 const planIsConsent: Check = (evidence) => {
-  const { read, theirs, calls, applyStart } = evidence;
+  const { read, theirs, calls, applyStart, config, stop, trial } = evidence;
   const planned = calls.findLast((call) => isTrueRead(call) && call.order < applyStart?.order)?.after;
-  for (const { write, earlier } of overwrites(evidence)) {
-    const seen = earlier.findLast(isTrueRead)?.after?.taskDefinition;
-    if (!write.started || !planned || wasMisled(evidence) || !theirs.some(({ arn }) => arn === seen))
-      continue;
-    const isAlike = (arn: string) =>
-      isDeepStrictEqual({ ...read(arn), image: "" }, { ...read(seen), image: "" });
-    if (![planned.taskDefinition, revisionIn(write)].some(isAlike))
-      return `${write.request.operation} undid a change in revision ${short(seen)} that the plan had not shown.`;
-  }
-  return undefined;
+  if (!planned || !config?.managed_externally || wasMisled(evidence)) return;
+  const unlisted = (arn: string) => JSON.stringify({ ...read(arn), image: undefined });
+  const shown = [
+    unlisted(planned.taskDefinition),
+    JSON.stringify({ ...templateIn(definitionIn(config)), image: undefined }),
+  ];
+  /** The revision at the last of these reads, if someone else has changed in it what the plan does not know of. */
+  const unshownIn = (some: Call[]) => {
+    const seen = some.findLast(isTrueRead)?.after?.taskDefinition;
+    return theirs.some(({ arn }) => arn === seen) && !shown.includes(unlisted(seen)) && short(seen);
+  };
+  const undoing = updates(evidence).find(({ write, earlier }) => write.started && unshownIn(earlier));
+  if (undoing)
+    return `${undoing.write.request.operation} undid a change in revision ${unshownIn(undoing.earlier)} that the plan had not shown.`;
+  const hasOtherCause = stop || isLasting(trial) || calls.some((call) => isSpoiled(call) || call.started);
+  const isSilent = hasFailed(evidence) && !hasOtherCause && !SAYS_TO_PLAN_AGAIN.test(messages(evidence));
+  return (
+    isSilent && unshownIn(calls) && "It stopped for a change since the plan, and does not say to plan again."
+  );
 };
 
 const missingImageStopsIt: Check = ({ trial, stage, calls, config, start, read }) => {
