@@ -169,7 +169,7 @@ const REFUSED: [Config, RegExp][] = [
   [api({ startTimeout: 1 }), /startTimeout must be at least 2/],
   [plainApi({ stopTimeout: 0 }), /stopTimeout must be at least 2/],
   [api({ memory: 0 }), /memory must be above 0/],
-  ...["api:$TAG", "api:1 ", "api:1\n", "<hunter2>"].map((image): [Config, RegExp] => [
+  ...["api:$TAG", "api:1 ", "api:1\n"].map((image): [Config, RegExp] => [
     api({ image }),
     /image takes only letters, digits and/,
   ]),
@@ -234,6 +234,7 @@ story(
         { ...api({ secrets: [{ name: "A", valueFrom: SECRET + key }] }), ...role },
         /ECS could not start container "app".*secret "A" has too few or too many colons/,
       ]),
+      [api({ image: "<IMAGE1_NAME>" }), /a placeholder that was not filled in/],
       [{ network_mode: "awsvcp" }, /Did you mean "awsvpc"/],
       [{ task_role_arn: "my role" }, /must be a role's ARN or name/],
       [{ region: "Ireland" }, /Invalid region/],
