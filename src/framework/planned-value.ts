@@ -40,7 +40,7 @@ export function plannedValue(
 export type DiffResult = "same" | "changed" | "unknown";
 
 function plannedLeaf(shape: Leaf, config: Value, prior: Value | undefined, result: DiffResult): Value {
-  if (!isWhollyKnown(config)) return mayLoseElements(config, prior) ? UNKNOWN : config;
+  if (!isWhollyKnown(config)) return mayNotLineUp(shape, config, prior) ? UNKNOWN : config;
   const isSame = prior !== undefined && isEquivalentValue(shape, config, prior);
   if (config !== null) return isSame && prior !== null ? prior : config;
   if (prior === undefined) return defaultOf(shape);
@@ -51,21 +51,28 @@ function plannedLeaf(shape: Leaf, config: Value, prior: Value | undefined, resul
 }
 
 /**
- * An unknown element may turn out null. If the collection then equals the stored one, the second plan keeps that,
- * and core refuses it unless it has every element of the first.
+ * A map or set with an unknown element may turn out to equal the stored one, which the second plan then keeps.
+ * Core refuses that unless it lines up with the first, element for element. An unknown that turns out null does not.
  */
-function mayLoseElements(config: Value, prior: Value | undefined): boolean {
-  if (isList(config) && isList(prior)) {
-    const known = config.filter((each) => each !== UNKNOWN);
-    const fits = (written: readonly Value[], stored: readonly Value[]): boolean =>
-      stored.length <= config.length && written.every((each) => stored.includes(each));
-    return fits(known.filter(isSet), prior.filter(isSet)) && !(prior.length > 0 && fits(known, prior));
+function mayNotLineUp(shape: Leaf, config: Value, prior: Value | undefined): boolean {
+  if (isWhollyKnown(config)) return false;
+  if (isObject(config) && isObject(prior)) {
+    const [written, stored] = [new Map(Object.entries(config)), new Map(Object.entries(prior))];
+    const keys = [...written.keys(), ...stored.keys()];
+    const mayEqual = keys.every((key) =>
+      [UNKNOWN, stored.get(key) ?? null].includes(written.get(key) ?? null),
+    );
+    return mayEqual && keys.some((key) => written.has(key) !== stored.has(key));
   }
-  if (!isObject(config) || !isObject(prior)) return false;
-  const keys = Object.keys({ ...prior, ...config });
-  const at = (map: ValueObject, key: string): Value => (Object.hasOwn(map, key) ? (map[key] ?? null) : null);
-  const mayEqual = keys.every((key) => at(config, key) === UNKNOWN || at(config, key) === at(prior, key));
-  return mayEqual && keys.some((key) => Object.hasOwn(config, key) !== Object.hasOwn(prior, key));
+  if (shape.kind !== "stringSet" || !isList(config) || !isList(prior)) return false;
+  const known = config.filter((each) => each !== UNKNOWN);
+  const fits = (written: readonly Value[], stored: readonly Value[]): boolean =>
+    stored.length <= config.length && written.every((each) => stored.includes(each));
+  const linesUp = shape.asList
+    ? prior.length === config.length &&
+      config.every((each, index) => each === UNKNOWN || each === prior[index])
+    : prior.length > 0 && fits(known, prior);
+  return !linesUp && fits(known.filter(isSet), prior.filter(isSet));
 }
 
 function defaultOf(shape: Leaf): Value {
@@ -125,10 +132,8 @@ function withUndecidedMembers(shape: BlockShape, planned: ValueObject, prior: Va
         isObject(each) && counterpart ? withUndecidedMembers(shape, each, counterpart) : each;
       return [name, isList(ours) ? ours.map(inside) : ours];
     }
-    return [
-      name,
-      !isDeepStrictEqual(ours, theirs) && isEquivalentValue(shape, ours, theirs) ? UNKNOWN : ours,
-    ];
+    const isRespelled = !isDeepStrictEqual(ours, theirs) && isEquivalentValue(shape, ours, theirs);
+    return [name, isRespelled || mayNotLineUp(shape, ours, theirs) ? UNKNOWN : ours];
   });
   return Object.fromEntries(members);
 }

@@ -207,3 +207,14 @@ story("an unknown element of a set may turn out empty, or beside an empty one", 
   await resolve("sg-2", "");
   await resolve("sg-2");
 });
+
+story("an unknown stage of a hook may turn out to be the stored one, in another place", async ({ core }) => {
+  const hook = { hook_target_arn: lambdaArn("check"), role_arn: roleArn("hooks") };
+  const config = (...lifecycle_stages) => ({
+    ...web,
+    deployment_configuration: [{ lifecycle_hook: [{ ...hook, lifecycle_stages }] }],
+  });
+  await core.apply(config("PRE_SCALE_UP", "POST_SCALE_UP"));
+  const later = unknownAt("deployment_configuration", 0, "lifecycle_hook", 0, "lifecycle_stages", 0);
+  await core.apply(config("POST_SCALE_UP", "PRE_SCALE_UP"), later);
+});
