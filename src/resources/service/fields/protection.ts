@@ -57,7 +57,7 @@ const breakerThreshold: Rule = ({ values }) =>
 const untypedThreshold: Rule = ({ values }) => percentErrors(values, (type) => !isSet(type));
 
 export const circuitBreaker: Field<Ecs.DeploymentCircuitBreaker> = {
-  doc: "Fails a deployment whose tasks keep stopping, and can roll it back.",
+  doc: "Fails a deployment whose tasks keep stopping, and can roll it back. While `enable` is false, `rollback` is no diff.",
   shape: block<Ecs.DeploymentCircuitBreaker>(
     "one",
     {
@@ -93,7 +93,7 @@ const alarmsInCreate: Rule = ({ spec }) => [
 ];
 
 export const alarms: Field<Ecs.DeploymentAlarms> = {
-  doc: "CloudWatch alarms that fail a deployment, and can roll it back.",
+  doc: "CloudWatch alarms that fail a deployment, and can roll it back. While `enable` is false, `rollback` is no diff. Only a service of the `ECS` controller can be created with them, even switched off.",
   shape: block<Ecs.DeploymentAlarms>(
     "one",
     {

@@ -13,7 +13,7 @@ import {
   string,
 } from "../../../framework/shape.ts";
 import { quoted, repeatedIn } from "../../../framework/text.ts";
-import { type Diagnostic, error } from "../../../terraform/diagnostic.ts";
+import { type Diagnostic, error, warning } from "../../../terraform/diagnostic.ts";
 import { blocksOf, stringOf } from "../../../terraform/value.ts";
 import { ECS_ONLY, type Field, type Rule } from "./field.ts";
 import {
@@ -135,11 +135,26 @@ function invalidName(argument: string, name: string | undefined, maxLength: numb
 const serviceConnectEndpoints: Rule = ({ spec }) => {
   const { enabled, services = [] } = spec.service_connect_configuration ?? {};
   if (!enabled) return [];
-  return services.flatMap(({ discoveryName, clientAliases = [], ingressPortOverride: port }) => [
+  return services.flatMap(({ discoveryName, clientAliases = [] }) => [
     invalidName("discovery_name", discoveryName, 64),
     ...clientAliases.map(({ dnsName }) => invalidName("dns_name", dnsName, 127)),
-    port !== undefined && port <= 1024 && invalid(`ingress_port_override must be above 1024, not ${port}.`),
   ]);
+};
+
+/** The only source is an error that was reported in 2022, and the reference sets no such limit. */
+const lowIngressPorts: Rule = ({ spec }) => {
+  const { enabled, services = [] } = spec.service_connect_configuration ?? {};
+  return services.map(
+    ({ ingressPortOverride: port }) =>
+      enabled &&
+      port !== undefined &&
+      port <= 1024 &&
+      warning(
+        `ECS may refuse ingress_port_override = ${port}`,
+        "It has been reported to refuse ports up to 1024. If the apply fails, choose a higher one.",
+        ["service_connect_configuration", 0],
+      ),
+  );
 };
 
 const serviceConnectDuplicates: Rule = ({ values }) => {
@@ -190,7 +205,11 @@ export const serviceConnect: Field<Ecs.ServiceConnectConfiguration> = {
   align: withConfiguredNames,
   assume: (live, configured) => ({ namespace: namespacePair(live, configured) }),
   isEnabled: (connect) => connect?.enabled === true,
-  validate: { always: [serviceConnectEndpoints, serviceConnectDuplicates], plan: [serviceConnectRegion] },
+  validate: {
+    config: [lowIngressPorts],
+    always: [serviceConnectEndpoints, serviceConnectDuplicates],
+    plan: [serviceConnectRegion],
+  },
   plan: { stored: withConfiguredNamespace, diagnostics: [assumedNamespace] },
   state: { remember: rememberNamespace },
 };

@@ -209,7 +209,6 @@ const REFUSED: Record<string, [Config, RegExp, RegExp]> = {
     /needs the ECS controller/,
     /Early success is only/,
   ],
-  "a low ingress port": [connect([{ ingress_port_override: 1024 }]), /above 1024/, /<= 1024/],
   "a long discovery name": [connect([{ discovery_name: "x".repeat(65) }]), /up to 64/, /discovery name/],
   "a URL for a DNS name": [connect([alias("http://api")]), /dns_name takes/, /DNS name/],
   "one discovery name twice": [
@@ -383,6 +382,12 @@ story(
     assert.equal(ecs.service().status, "ACTIVE");
   },
 );
+
+story("a low ingress port only warns, since one old report is all that rules it out", async ({ core }) => {
+  const { warnings, errors } = await core.attempt(connect([{ ingress_port_override: 1024 }]));
+  assert.match(warnings.join(), /ECS may refuse ingress_port_override = 1024/);
+  assert.match(errors.join(), /CreateService failed .* <= 1024/);
+});
 
 // Only the API reference rules these out, so the simulator takes them.
 for (const [config, message] of [
