@@ -51,8 +51,9 @@ export function rulesPage(): string {
   return `${[
     "<!-- Written by `npm run docs` from scripts/conformance/probes/. -->",
     "# The rules of AWS that ecsteady relies on",
-    "The provider and [the simulator](simulator.md) both follow these rules. **None has been tested against real AWS.** Each has a probe, which [`npm run conformance`](conformance.md) can run in your account, apart from [the assumptions at the end](#assumptions-without-a-probe).",
+    "The provider and [the simulator](simulator.md) both follow these rules. **This project has tested none against real AWS.** Each has a probe, which [`npm run conformance`](conformance.md) can run in your account, apart from [the assumptions at the end](#assumptions-without-a-probe).",
     table(["Standing", "Meaning", "Probes"], standings),
+    "The captures are requests and replies that the [stackd](https://github.com/radkawar/stackd) project recorded against AWS in September 2026, in its folder `testdata/aws/` at commit `9dc356f`. Where they contradict another source, the simulator follows the captures. They also agree with many rules that have another standing here.",
     ...sections,
     "## Assumptions without a probe",
     table(["The simulator assumes", "Why no probe tests it"], UNPROBED),

@@ -3,6 +3,7 @@ import { Difference, type Lab } from "./lab.ts";
 import type { Mismatch } from "./pattern.ts";
 
 export const STANDINGS = {
+  captured: "Published captures of real AWS show it",
   documented: "AWS documents it",
   observed: "A recorded reply, a public report or a client's source shows it",
   assumed: "No source says; the simulator had to choose",
@@ -25,6 +26,7 @@ const probe =
   (standing: Probe["standing"]) =>
   (id: string, rule: string, run: Probe["run"]): Probe => ({ id, standing, rule, run });
 
+export const captured = probe("captured");
 export const documented = probe("documented");
 export const observed = probe("observed");
 export const assumed = probe("assumed");

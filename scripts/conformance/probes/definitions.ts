@@ -1,7 +1,7 @@
 import type { ContainerDefinition, RegisterTaskDefinitionRequest } from "@aws-sdk/client-ecs";
 import type { Lab } from "../lab.ts";
 import { anyOrder, including, not, oneOf } from "../pattern.ts";
-import { assumed, documented, observed, type Probe } from "../probe.ts";
+import { assumed, captured, documented, observed, type Probe } from "../probe.ts";
 import { FARGATE, IMAGES } from "../site/definitions.ts";
 import { roleArn } from "../site/roles.ts";
 
@@ -17,6 +17,21 @@ const refused = (container: ContainerDefinition, task: Task, message: RegExp) =>
   lab.refuses(lab.register(container, task), message, "ClientException");
 
 const named = (name: string) => ({ name, image: IMAGES.first, memory: 400 });
+const waiting = (name: string, containerName: string): ContainerDefinition => ({
+  ...named(name),
+  dependsOn: [{ containerName, condition: "START" }],
+});
+const router = { ...named("router"), firelensConfiguration: { type: "fluentbit" } } as const;
+const routerReads = (sent: ContainerDefinition, read: object) =>
+  taskReads(
+    {
+      containerDefinitions: [
+        { ...named("app"), logConfiguration: { logDriver: "awsfirelens" } },
+        { ...router, ...sent },
+      ],
+    },
+    { containerDefinitions: including({ name: "router", ...read }) },
+  );
 const variable = (name: string, value = "1") => ({ name, value });
 const port = { portMappings: [{ containerPort: 80 }] };
 const team = { key: "Team", value: "web" };
@@ -84,10 +99,11 @@ export const definitions: readonly Probe[] = [
       { environment: anyOrder(variable("A", "1"), variable("A", "2")) },
     ),
   ),
-  observed(
-    "firelens-user",
-    'A FireLens container gains the user "0".',
-    containerReads({ firelensConfiguration: { type: "fluentbit" } }, { user: "0" }),
+  observed("firelens-user", 'A FireLens container gains the user "0".', routerReads({}, { user: "0" })),
+  documented(
+    "firelens-not-root",
+    "A FireLens container may have another user.",
+    routerReads({ user: "1000" }, { user: "1000" }),
   ),
   observed(
     "capabilities-drop",
@@ -234,6 +250,76 @@ export const definitions: readonly Probe[] = [
     "fargate-network-mode",
     "Fargate without `awsvpc` is refused.",
     refused({}, { ...FARGATE, networkMode: undefined }, /Fargate only supports network mode/),
+  ),
+  captured(
+    "dependency-cycle",
+    "Containers that wait for each other, or one that waits for itself, are refused.",
+    async (lab) => {
+      await refused({}, { containerDefinitions: [waiting("a", "b"), waiting("b", "a")] }, /./)(lab);
+      await refused({}, { containerDefinitions: [waiting("a", "a")] }, /./)(lab);
+    },
+  ),
+  captured("short-timeouts", "A `startTimeout` or `stopTimeout` below 2 is refused.", async (lab) => {
+    await refused({ startTimeout: 1 }, {}, /at least 2/)(lab);
+    await refused({ stopTimeout: 1 }, {}, /at least 2/)(lab);
+  }),
+  captured("tag-without-value", "A tag without a value is refused.", (lab) =>
+    refused({}, { tags: [...lab.tags, { key: "Team" }] }, /./)(lab),
+  ),
+  observed("zero-memory", "A container's `memory` of 0 is refused.", refused({ memory: 0 }, FARGATE, /./)),
+  observed("image-characters", "An image with `$` or a space in it is refused.", async (lab) => {
+    for (const image of ["busybox:$TAG", "busy box"]) await refused({ image }, {}, /./)(lab);
+  }),
+  observed("empty-credentials", "An empty `credentialsParameter` is refused.", (lab) =>
+    refused(
+      { repositoryCredentials: { credentialsParameter: "" } },
+      { executionRoleArn: roleArn(lab.site, "execution") },
+      /./,
+    )(lab),
+  ),
+  observed(
+    "splunk-token",
+    "The `splunk` log driver without a token is refused.",
+    refused(
+      { logConfiguration: { logDriver: "splunk", options: { "splunk-url": "https://splunk.example" } } },
+      {},
+      /./,
+    ),
+  ),
+  observed(
+    "idle-router",
+    "A FireLens container that no container logs to is refused.",
+    refused(router, {}, /awsfirelens log driver/),
+  ),
+  observed(
+    "ranges-overlap",
+    "Port ranges that overlap are refused.",
+    refused(
+      { portMappings: [{ containerPortRange: "8080-8090" }, { containerPortRange: "8085-8095" }] },
+      FARGATE,
+      /used multiple times/,
+    ),
+  ),
+  observed(
+    "proxy-properties",
+    "A proxy configuration without properties is refused.",
+    refused({}, { ...FARGATE, proxyConfiguration: { containerName: "app" } }, /./),
+  ),
+  documented(
+    "fargate-swappiness",
+    "Fargate refuses `swappiness`.",
+    refused({ linuxParameters: { swappiness: 10 } }, FARGATE, /./),
+  ),
+  documented(
+    "access-point-encryption",
+    "An EFS access point without transit encryption is refused.",
+    (lab) => {
+      const efsVolumeConfiguration = {
+        fileSystemId: "fs-00000000",
+        authorizationConfig: { accessPointId: "fsap-00000000" },
+      };
+      return refused({}, { volumes: [{ name: "data", efsVolumeConfiguration }] }, /./)(lab);
+    },
   ),
   observed(
     "first-fault",

@@ -6,7 +6,7 @@ import type {
 } from "@aws-sdk/client-ecs";
 import type { Lab } from "../lab.ts";
 import { anyOrder, including, NONE, not, oneOf } from "../pattern.ts";
-import { assumed, documented, observed, type Probe } from "../probe.ts";
+import { assumed, captured, documented, observed, type Probe } from "../probe.ts";
 import { FARGATE } from "../site/definitions.ts";
 
 type Create = Partial<CreateServiceRequest>;
@@ -267,6 +267,15 @@ export const services: readonly Probe[] = [
       { maximumPercent: 150, minimumHealthyPercent: 50, ...BREAKER },
     ),
   ),
+  captured(
+    "breaker-off",
+    "A circuit breaker that is switched off reads back with `rollback: false`, whatever was sent.",
+    reconfigured(
+      BREAKER,
+      { deploymentCircuitBreaker: { enable: false, rollback: true } },
+      { deploymentCircuitBreaker: { enable: false, rollback: false } },
+    ),
+  ),
   observed(
     "nested-is-replaced",
     "A canary configuration that is sent replaces the old one, so an omitted member takes its default.",
@@ -366,6 +375,13 @@ export const services: readonly Probe[] = [
     "Force alone starts a deployment.",
     deploys(true, () => ({ forceNewDeployment: true })),
   ),
+  captured(
+    "monitoring-deploys",
+    "A change of `monitoring` starts a deployment.",
+    deploys(true, () => ({
+      monitoring: { metricConfigurations: [{ metricNames: ["CPUUtilization"], resolutionSeconds: 20 }] },
+    })),
+  ),
   documented(
     "settings-do-not-deploy",
     "A change of percentages, circuit breaker or tag propagation starts none.",
@@ -408,14 +424,59 @@ export const services: readonly Probe[] = [
         /TaskDefinition must be blank/,
       ),
   ),
+  observed(
+    "alarms-need-controller",
+    "A create under another controller refuses alarms, even if they are off.",
+    (lab) =>
+      lab.refuses(
+        lab.create({
+          deploymentController: { type: "EXTERNAL" },
+          deploymentConfiguration: { alarms: { alarmNames: [], enable: false, rollback: false } },
+          taskDefinition: undefined,
+          launchType: undefined,
+          networkConfiguration: undefined,
+        }),
+        /only supported with ECS deployment controller/,
+      ),
+  ),
+  captured(
+    "no-tasks-completes",
+    "A deployment of no tasks ends `COMPLETED`, though no task has started.",
+    async (lab) => {
+      await lab.create({ taskDefinition: lab.site.definitions.missing });
+      await lab.reads({ deployments: [{ rolloutState: "COMPLETED" }] }, 5);
+    },
+  ),
 
-  documented(
+  captured(
+    "no-instances",
+    "RunTask on a cluster without instances is an error, not a failure in the reply.",
+    async (lab) => {
+      // The cluster gets the probe's name, which tells the simulator that it is empty.
+      await lab.useCluster(strategy("FARGATE"));
+      const onInstance = { launchType: "EC2", networkConfiguration: undefined } as const;
+      const run = lab.runTask("true", { ...onInstance, taskDefinition: lab.site.definitions.bridge });
+      await lab.refuses(run, /No Container Instances were found in your cluster/);
+    },
+  ),
+
+  captured(
     "create-token",
-    "A create that is repeated with its token makes no second service.",
+    "A create that is repeated with its token makes no second service, even if its tags differ.",
     async (lab) => {
       const request = { clientToken: `${lab.site.run}-same` };
       const id = primaryId(await lab.create(request));
-      lab.check(await lab.create(request), { deployments: [{ id }] });
+      const tags = [...lab.tags, { key: "Team", value: "web" }];
+      lab.check(await lab.create({ ...request, tags }), { deployments: [{ id }] });
+    },
+  ),
+  captured(
+    "create-token-renamed",
+    "The same token with another name makes a second service.",
+    async (lab) => {
+      const [clientToken, serviceName] = [`${lab.site.run}-renamed`, `${lab.name}-2`];
+      await lab.create({ clientToken });
+      lab.check(await lab.create({ clientToken, serviceName }), { serviceName });
     },
   ),
   assumed(

@@ -1,14 +1,17 @@
 import type { Service, ServiceDeploymentBrief } from "@aws-sdk/client-ecs";
 import type { Lab } from "../lab.ts";
-import { anyOrder, including, NONE, not, oneOf } from "../pattern.ts";
-import { assumed, documented, observed, type Probe } from "../probe.ts";
-import { IMAGES, webTask } from "../site/definitions.ts";
+import { anyOrder, including, NONE, oneOf } from "../pattern.ts";
+import { assumed, captured, documented, observed, type Probe } from "../probe.ts";
+import { FARGATE, IMAGES, webTask } from "../site/definitions.ts";
 import { primaryId } from "./services.ts";
 
 const SUCCEEDS = "echo migrated";
 const FAILS = "echo failed; exit 1";
 /** It ends by itself, in case the run is killed. */
 const HANGS = "echo stuck; sleep 1200";
+
+/** The same, but it handles SIGTERM. */
+const STOPS_CLEANLY = "trap 'exit 0' TERM; echo stuck; sleep 1200 & wait";
 
 const GUARDED = { deploymentConfiguration: { deploymentCircuitBreaker: { enable: true, rollback: true } } };
 /** Three launches have to fail, and ECS tries each pull several times. */
@@ -38,6 +41,20 @@ async function streamOfTask(lab: Lab) {
   const arn = await lab.startTask(SUCCEEDS);
   await lab.taskWhen(arn, "STOPPED");
   return { logGroupName: lab.site.run, logStreamName: `ecs/app/${arn.split("/").at(-1)}`, startTime: 1 };
+}
+
+/** A command that runs until it is stopped, beside a sidecar that soon fails. */
+async function withSidecar(lab: Lab, essential: boolean): Promise<string> {
+  const containerDefinitions = [
+    { name: "app", image: IMAGES.first },
+    { name: "sidecar", image: IMAGES.first, essential },
+  ];
+  const containerOverrides = [
+    { name: "app", command: ["sh", "-c", STOPS_CLEANLY] },
+    { name: "sidecar", command: ["sh", "-c", `sleep 20; ${FAILS}`] },
+  ];
+  const taskDefinition = await lab.register({}, { ...FARGATE, containerDefinitions });
+  return lab.startTask("", { taskDefinition, overrides: { containerOverrides } });
 }
 
 export const tasks: readonly Probe[] = [
@@ -166,6 +183,52 @@ export const tasks: readonly Probe[] = [
       });
     },
   ),
+  captured(
+    "stopped-cleanly",
+    "A command that handles SIGTERM shows exit code 0 and no reason, like one that finished.",
+    async (lab) => {
+      const task = await lab.startTask(STOPS_CLEANLY);
+      await lab.taskWhen(task, "RUNNING");
+      await lab.aws.ecs.stopTask({ cluster: lab.cluster, task });
+      lab.check(await lab.taskWhen(task, "STOPPED"), { containers: [{ exitCode: 0, reason: undefined }] });
+    },
+  ),
+  captured(
+    "sidecar-ends-task",
+    "So does one that is cut short by an essential sidecar, and the stop code is that of a success.",
+    async (lab) => {
+      const arn = await withSidecar(lab, true);
+      lab.check(await lab.taskWhen(arn, "STOPPED"), {
+        stopCode: "EssentialContainerExited",
+        containers: anyOrder({ name: "app", exitCode: 0 }, { name: "sidecar", exitCode: 1 }),
+      });
+    },
+  ),
+  captured(
+    "sidecar-not-essential",
+    "A container that is not essential shows its exit code while the task runs on.",
+    async (lab) => {
+      const task = await withSidecar(lab, false);
+      await lab.taskWhen(task, "RUNNING");
+      const read = () => lab.aws.ecs.describeTasks({ cluster: lab.cluster, tasks: [task] });
+      const containers = including({ name: "sidecar", exitCode: 1 });
+      await lab.eventually(read, { tasks: [{ desiredStatus: "RUNNING", containers }] }, 2);
+      await lab.aws.ecs.stopTask({ cluster: lab.cluster, task });
+    },
+  ),
+  captured(
+    "stopped-keeps-tags",
+    "A task that was stopped keeps its tags and its image's digest.",
+    async (lab) => {
+      const task = await lab.startTask(HANGS);
+      await lab.taskWhen(task, "RUNNING");
+      await lab.aws.ecs.stopTask({ cluster: lab.cluster, task });
+      await lab.taskWhen(task, "STOPPED");
+      lab.check(await lab.aws.ecs.describeTasks({ cluster: lab.cluster, tasks: [task], include: ["TAGS"] }), {
+        tasks: [{ tags: lab.tags, containers: [{ imageDigest: /^sha256:/ }] }],
+      });
+    },
+  ),
   assumed("stop-reason-length", "StopTask refuses a reason of more than 255 characters.", async (lab) => {
     const task = await lab.startTask(HANGS);
     await lab.taskWhen(task, "RUNNING");
@@ -174,7 +237,7 @@ export const tasks: readonly Probe[] = [
     await lab.refuses(stop(256), /./);
     await stop(255);
   }),
-  documented(
+  captured(
     "run-token",
     "RunTask that is repeated with its token starts no second task, even after the first has stopped.",
     async (lab) => {
@@ -185,21 +248,34 @@ export const tasks: readonly Probe[] = [
       lab.check(await lab.runTask(SUCCEEDS, request), { tasks: [{ taskArn }] });
     },
   ),
-  assumed(
-    "run-token-reply",
-    "That repeat gives the first reply, and not the task's present status.",
+  captured("run-token-reply", "That repeat shows the task as it is now.", async (lab) => {
+    const request = { clientToken: lab.name };
+    await lab.taskWhen(await lab.startTask(SUCCEEDS, request), "STOPPED");
+    lab.check(await lab.runTask(SUCCEEDS, request), { tasks: [{ lastStatus: "STOPPED" }] });
+  }),
+  captured(
+    "run-token-reused",
+    "The same token with any other request, even another order of tags, is a `ConflictException` that names the first task.",
     async (lab) => {
-      const request = { clientToken: lab.name };
-      await lab.taskWhen(await lab.startTask(SUCCEEDS, request), "STOPPED");
-      lab.check(await lab.runTask(SUCCEEDS, request), { tasks: [{ lastStatus: not("STOPPED") }] });
+      const request = { clientToken: lab.name, tags: [...lab.tags, { key: "Team", value: "web" }] };
+      const arn = await lab.startTask(SUCCEEDS, request);
+      await lab.refuses(lab.runTask(FAILS, request), /./, "ConflictException");
+      await lab.taskWhen(arn, "STOPPED");
+      const reordered = lab.runTask(SUCCEEDS, { ...request, tags: request.tags.toReversed() });
+      await lab.refuses(reordered, /./, "ConflictException");
+      lab.check(await reordered.catch((error: unknown) => error), { resourceIds: [arn] });
     },
   ),
-  documented(
-    "run-token-reused",
-    "The same token with another command is a `ConflictException`.",
+  captured(
+    "run-token-inactive",
+    "A repeat is refused once its revision has been deregistered.",
     async (lab) => {
-      await lab.startTask(SUCCEEDS, { clientToken: lab.name });
-      await lab.refuses(lab.runTask(FAILS, { clientToken: lab.name }), /./, "ConflictException");
+      const taskDefinition = await lab.register({}, webTask(lab.site, IMAGES.first));
+      const request = { taskDefinition, clientToken: lab.name };
+      await lab.taskWhen(await lab.startTask(SUCCEEDS, request), "STOPPED");
+      await lab.aws.ecs.deregisterTaskDefinition({ taskDefinition });
+      await lab.until(() => lab.definition(taskDefinition), { status: "INACTIVE" }, 2);
+      await lab.refuses(lab.runTask(SUCCEEDS, request), /./);
     },
   ),
   documented(
@@ -241,7 +317,7 @@ export const tasks: readonly Probe[] = [
     // The revision's command is a server. The image's own, a shell, would exit at once.
     await lab.taskWhen(task, "RUNNING");
     await lab.aws.ecs.stopTask({ cluster: lab.cluster, task });
-    lab.check(await lab.taskWhen(task, "STOPPED"), { containers: [{ exitCode: not(0) }] });
+    lab.check(await lab.taskWhen(task, "STOPPED"), { stopCode: "UserInitiated" });
   }),
   documented(
     "log-stream",

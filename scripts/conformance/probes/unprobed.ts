@@ -54,6 +54,19 @@ export const UNPROBED: readonly (readonly [assumption: string, reason: string])[
     "RunTask with a token that it knows repeats even a reply that held only `failures`",
     "Fargate cannot be made to lack capacity",
   ],
+  [
+    "Of two calls of RunTask with one token at the same instant, one wins",
+    "A probe could not make them arrive at the same instant",
+  ],
+  [
+    "A task whose fixed host port is taken on every instance gets the failure `RESOURCE:PORTS`",
+    "It needs a container instance, which a run does not make",
+  ],
+  [
+    "A deployment shows its old count for half a step after a change, and log lines are as late. The captures show both delays",
+    IS_PACE,
+  ],
+  ["An update under `CODE_DEPLOY` or `EXTERNAL` refuses `monitoring`", "The provider never sends it"],
   ["Only ECS has rate limits", "Finding a limit would slow the account's other callers"],
   [
     "Where AWS's wording of an error is not public, the simulator has its own",

@@ -4,12 +4,14 @@ import type { Cluster, EcsRegion, Revision } from "./model.ts";
 
 export const noInstances = "No Container Instances were found in your cluster.";
 
-/** How many instances could take a revision's tasks. There are enough unless a test has counted them. */
+/** How many instances could take a revision's tasks. There are enough unless a test or the cluster's name says otherwise. */
 export function instancesFor(region: EcsRegion, cluster: Cluster, { capacity }: Revision): number {
   const provider = region.capacityProviders.get(capacity.strategy?.[0]?.capacityProvider ?? "");
   const scalesOut = provider?.description.autoScalingGroupProvider?.managedScaling?.status === "ENABLED";
   const isCounted = infrastructure(region, capacity) === "EC2" && !scalesOut;
-  return (isCounted ? region.environment.instances.get(cluster.name) : undefined) ?? Number.POSITIVE_INFINITY;
+  const count =
+    region.environment.instances.get(cluster.name) ?? (cluster.name.includes("no-instances") ? 0 : undefined);
+  return isCounted && count !== undefined ? count : Number.POSITIVE_INFINITY;
 }
 
 /** The ports that a task takes on its instance, such as `80/tcp`. Under awsvpc it has an address of its own. */
