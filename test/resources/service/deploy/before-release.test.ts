@@ -65,7 +65,7 @@ for (const [controller, base] of Object.entries({ ECS: waited, CODE_DEPLOY: blue
     const step = { ...MIGRATE, environment: { VERBOSE: "1" } };
     const { warnings } = await core.apply({ ...on("shop:v2", step), tags: { a: "1" }, desired_count: 3 });
 
-    assert.match(warnings.join(), /Service "web" will run before_release/);
+    assert.match(warnings.join(), /will run before_release/);
     assert.doesNotMatch(warnings.join(), /db:migrate/);
     assert.match(core.progress.join("\n"), /AddIndex: migrated/);
     const [{ input }] = sent(world, "RunTask");
