@@ -25,7 +25,10 @@ test("a service of the module, from release to release", { timeout: 20 * 60_000 
   const state = () => JSON.parse(readFileSync(join(tf.dir, "terraform.tfstate"), "utf8"));
   const outputs = () => state().outputs.web.value;
   const servedBy = () => state().resources.find(({ type }) => type === "aws_ecs_task_definition").provider;
-  const migrated = () => sim.standaloneTasks().map(({ taskDefinition }) => taskDefinition.split("/").at(-1));
+  const migrated = () =>
+    sim
+      .standaloneTasks()
+      .map(({ taskDefinition }) => pipeline.copy(taskDefinition).containerDefinitions[0].image);
   const parameters = async () =>
     (await grantsOf(tf, "web")).ReadParameters?.map((arn) => arn.split("/").at(-1));
   const repositories = async () =>
@@ -60,7 +63,7 @@ test("a service of the module, from release to release", { timeout: 20 * 60_000 
       assert.equal(actions["module.web.aws_ecs_task_definition.this[0]"], "update");
       assert.equal(pipeline.running().image, `${REGISTRY}/shop:3`);
       assert.equal(pipeline.running().secrets?.[0]?.valueFrom, `arn:aws:ssm:${ACCOUNT}:parameter/new`);
-      assert.deepEqual(migrated(), [ecs.revision()]);
+      assert.deepEqual(migrated(), [`${REGISTRY}/shop:3`]);
       const run = sim.log.find(({ operation }) => operation === "RunTask");
       assert.deepEqual(run?.input.overrides, { containerOverrides: [{ name: "app", command: ["migrate"] }] });
       assert.deepEqual([await repositories(), await parameters()], [["shop"], ["new"]]);
@@ -87,7 +90,7 @@ test("a service of the module, from release to release", { timeout: 20 * 60_000 
 
       assert.equal(pipeline.running().image, `${REGISTRY}/shop:4`);
       assert.equal(pipeline.running().secrets?.[0]?.valueFrom, `arn:aws:ssm:${ACCOUNT}:parameter/new`);
-      assert.deepEqual(migrated().slice(1), [ecs.revision()]);
+      assert.deepEqual(migrated().slice(1), [`${REGISTRY}/shop:4`]);
       assert.deepEqual([await repositories(), await parameters()], [["shop"], ["new"]]);
     },
 

@@ -148,7 +148,7 @@ export const INVALID_VALUES: readonly BadInput[] = [
   [sidecar('extra_json = "[]"'), /extra_json must be a JSON object/],
   [sidecar("ports = { HTTP = { port = 80 } }"), /The name of a port in containers takes up to 64 lower-case/],
   [sidecar('health_check = { command = ["CMD", "true"], timeout = 61 }'), /a timeout of 2 to 60/],
-  [{ managed_externally: '["containers.app.command"]' }, /managed_externally takes containers.NAME.image/],
+  [{ managed_externally: '["containers.app.command.0"]' }, /managed_externally takes containers.NAME.MEMBER/],
   [{ revision: "1.5" }, /revision must be a whole number/],
   [{ logs: "{ retention_in_days = 2 }" }, /logs.retention_in_days must be/],
   [{ existing_roles: "{ exec = null }" }, /The keys of existing_roles are/],
