@@ -145,7 +145,7 @@ scenario(
     await tf.apply(stack({ image: "shop:crash" }, unwaited), ONCE);
     await until(() => ecs.revision() === "shop:1");
     const { warnings } = await tf.plan(stack({ image: "shop:crash" }, { ...unwaited, desired_count: 3 }));
-    assert.match(warnings.join(), /has failed before.*tasks failed to start/);
+    assert.match(warnings.join(), /deployment that has failed.*tasks failed to start/);
   },
   QUICK,
 );

@@ -5,7 +5,7 @@ export interface Missing {
   readonly problem: string;
   readonly advice: string;
   /** Set for what stops a release by default. */
-  readonly kind?: "image" | "port";
+  readonly kind?: "image" | "refusal";
 }
 
 /** Undefined means "cannot tell", which is never reported. */

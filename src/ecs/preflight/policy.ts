@@ -9,10 +9,10 @@ export const RELEASE_ANYWAY = 'set preflight = "warn" in the provider block to r
 
 /**
  * Under "auto" a release stops only for what cannot come right by itself. Teams push a service's first image after
- * they create it, and the same apply may be making a secret or a log group. ECS refuses a missing port in any case.
+ * they create it, and the same apply may be making a secret or a log group. What ECS refuses fails in any case.
  */
 export function stopsRelease({ preflight }: Session, hasRunningTasks: boolean): Stops {
   return ({ kind }) =>
     preflight === "error" ||
-    (preflight === "auto" && (kind === "port" || (kind === "image" && hasRunningTasks)));
+    (preflight === "auto" && (kind === "refusal" || (kind === "image" && hasRunningTasks)));
 }

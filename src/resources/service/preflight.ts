@@ -1,10 +1,8 @@
-import { isDeepStrictEqual } from "node:util";
 import { withRunningValues } from "../../ecs/definition/container-paths.ts";
 import { definitionOf } from "../../ecs/definition/definition.ts";
-import { familyOf, isBareFamily, parseArn, shortName } from "../../ecs/names.ts";
+import { isBareFamily, parseArn, shortName } from "../../ecs/names.ts";
 import { planWarning } from "../../ecs/preflight/findings.ts";
 import { mayCheck } from "../../ecs/preflight/index.ts";
-import { missingTargets } from "../../ecs/preflight/load-balancers.ts";
 import type { Missing } from "../../ecs/preflight/need.ts";
 import { RELEASE_ANYWAY, stopsRelease } from "../../ecs/preflight/policy.ts";
 import { preflightOf } from "../../ecs/preflight/preflight.ts";
@@ -18,7 +16,8 @@ import { addressOf, describeService } from "./address.ts";
 import { plannedAfter } from "./deploy/definitions.ts";
 import { pipelinePart } from "./fields/inheritance.ts";
 import { isScaledToZero } from "./fields/scheduling.ts";
-import { specOf } from "./fields/specs.ts";
+import { differingFields, specOf } from "./fields/specs.ts";
+import { missingTargets, notActive, type Refusal, TARGET_FIELDS, wrongNetwork } from "./refusals.ts";
 import { runsOnFargate, type Spec } from "./spec.ts";
 
 /** The service as a plan finds it. For a create, that is its predecessor, or nothing. */
@@ -30,6 +29,13 @@ export interface Existing {
   readonly replaced?: { readonly hasRunningTasks: boolean };
 }
 
+/** What the service would run, as far as the plan can tell. */
+interface Planned {
+  readonly name: string;
+  readonly current: Task | undefined;
+  readonly next: Task;
+}
+
 /** What is missing for a revision or a load balancer that the plan gives the service. */
 export async function preflightPlan(
   session: Session,
@@ -39,28 +45,32 @@ export async function preflightPlan(
   if (!mayCheck(session) || planned.region === UNKNOWN) return [];
   const [before, after, { replaced }] = [existing.spec, specOf(planned), existing];
   const isNewRevision = shortName(after.task_definition ?? "") !== shortName(before.task_definition ?? "");
-  if (!replaced && !isNewRevision && isDeepStrictEqual(targetsOf(before), targetsOf(after))) return [];
-  const { current, next, name } = (await plannedTask(session, existing, planned)) ?? {};
-  if (!next || !name) return [];
+  if (!replaced && !isNewRevision && differingFields(before, after, TARGET_FIELDS).length === 0) return [];
 
   const stops = stopsRelease(session, !!replaced?.hasRunningTasks && !isScaledToZero(planned));
-  const ports = missingTargets(name, next.definition, after.load_balancer).map((port) =>
-    stops(port)
-      ? error(
-          port.problem,
-          `${port.advice} ECS refuses the service otherwise. To try it anyway, set preflight = "warn" in the provider block.`,
-          ["load_balancer"],
-        )
-      : warning(port.problem, port.advice, ["load_balancer"]),
-  );
+  const report = (refusal: Refusal): Diagnostic => {
+    const { problem, advice, field } = refusal;
+    if (!stops(refusal)) return warning(problem, advice, [field]);
+    return error(problem, `${advice} ECS would refuse the service. Correct that, or ${RELEASE_ANYWAY}.`, [
+      field,
+    ]);
+  };
+  const task = await plannedTask(session, existing, planned);
+  if (!task || "problem" in task) return task ? [report(task)] : [];
+
+  const { name, current, next } = task;
+  const checksNetwork = replaced && planned.network_configuration !== UNKNOWN;
+  const refusals = [
+    ...missingTargets(name, next.definition, after),
+    ...(checksNetwork ? wrongNetwork(name, next.definition, after) : []),
+  ].map(report);
   // The plan of a task definition has already warned of what is new in it.
   const isNews = isNewRevision && planned.task_definition !== UNKNOWN;
+  const ofUpdate = isNews ? changedUses(current, next) : [];
   const ofReplacement = session.preflight === "error" ? allUses(next) : changedUses(undefined, next);
-  const findings = await preflightOf(session).checkPlan(
-    replaced ? ofReplacement : isNews ? changedUses(current, next) : [],
-  );
-  if (replaced && findings.some(stops)) return [stoppedReplacement(planned, findings), ...ports];
-  return [...findings.map((finding) => planWarning(finding, ["task_definition"])), ...ports];
+  const findings = await preflightOf(session).checkPlan(replaced ? ofReplacement : ofUpdate);
+  if (replaced && findings.some(stops)) return [stoppedReplacement(planned, findings), ...refusals];
+  return [...findings.map((finding) => planWarning(finding, ["task_definition"])), ...refusals];
 }
 
 function stoppedReplacement(planned: ValueObject, findings: readonly Missing[]): Diagnostic {
@@ -73,37 +83,45 @@ function stoppedReplacement(planned: ValueObject, findings: readonly Missing[]):
   );
 }
 
-/** What runs now and what would run, as far as the plan can tell. */
+/** A refusal if no new service can be given that revision at all. */
 async function plannedTask(
   session: Session,
-  { spec: before, hasPipelineValues }: Existing,
+  { spec: before, hasPipelineValues, replaced }: Existing,
   planned: ValueObject,
-): Promise<{ current?: Task; next: Task; name: string } | undefined> {
+): Promise<Planned | Refusal | undefined> {
   const after = specOf(planned);
   const old = before.task_definition;
   const part = old && hasPipelineValues ? pipelinePart(planned, session.managedExternally) : undefined;
   const reference = part === "revision" ? old : after.task_definition;
+  // A revision that is yet to be registered is told as changes to the one that runs.
+  const base = reference ?? (planned.task_definition === UNKNOWN ? old : undefined);
   // The same apply may register another revision of a bare family.
-  if (isBareFamily(reference) || !(reference ?? old)) return undefined;
+  if (!base || isBareFamily(reference)) return undefined;
   const aws = await session.aws(addressOf(planned).region);
-  const members =
-    !reference && old && planned.task_definition === UNKNOWN && plannedAfter(session, aws, old)?.members;
-  if (!reference && !members) return undefined;
+  const pending = reference ? undefined : plannedAfter(session, aws, base);
+  if (!reference && (!pending || pending.unknownArguments?.includes("network_mode"))) return undefined;
 
-  const read = async (name: string | undefined): Promise<Revision | undefined> =>
-    name ? preflightOf(session).duringPlan((limits) => revisionsOf(aws).read(name, limits)) : undefined;
-  const [revision, running] = await Promise.all([read(reference ?? old), read(old)]);
-  if (!revision || (part && !running)) return undefined;
-  const [current, written] = [
-    running && taskOf(running, before, aws.region),
-    taskOf(revision, after, aws.region),
-  ];
-  const template = { ...written.definition, ...members };
+  const read = (name: string) =>
+    preflightOf(session).duringPlan(async (limits) => ({
+      revision: await revisionsOf(aws).read(name, limits),
+    }));
+  const [named, running] = await Promise.all([read(base), old ? read(old) : undefined]);
+  // In place of a pipeline's deregistered revision or template, the apply registers a copy.
+  const refusal = named && replaced && reference && !part && notActive(shortName(base), named.revision);
+  if (refusal) return refusal;
+  if (!named?.revision || (part && !running?.revision)) return undefined;
+
+  const current = running?.revision && taskOf(running.revision, before, aws.region);
+  const written = taskOf(named.revision, after, aws.region);
+  const template = { ...written.definition, ...pending?.members };
   // Where a pipeline owns the image, the template's may be a placeholder.
-  const definition =
-    current && part && part !== "revision" ? withRunningValues(template, current.definition, part) : template;
-  const name = members ? (template.family ?? familyOf(revision.arn)) : shortName(revision.arn);
-  return { current, next: { ...written, definition }, name };
+  const isMerged = current && part && part !== "revision";
+  const definition = isMerged ? withRunningValues(template, current.definition, part) : template;
+  return {
+    name: pending ? (template.family ?? "") : shortName(base),
+    current,
+    next: { ...written, definition },
+  };
 }
 
 export function taskOf({ arn, description }: Revision, spec: Spec, region: string): Task {
@@ -112,10 +130,4 @@ export function taskOf({ arn, description }: Revision, spec: Spec, region: strin
     home: { region, account: parseArn(arn)?.account },
     isOnFargate: runsOnFargate(spec),
   };
-}
-
-function targetsOf({ load_balancer = [] }: Spec): Set<string> {
-  return new Set(
-    load_balancer.map(({ containerName, containerPort }) => `${containerName}:${containerPort}`),
-  );
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { Simulator } from "../../../src/simulator/index.ts";
 import { UNKNOWN } from "../../../src/terraform/value.ts";
+import { roleArn } from "../../support/ecs.ts";
 import {
   type Containers,
   definitionWith,
@@ -180,6 +181,55 @@ story("a load balancer's container and port are checked against the revision", a
   assert.deepEqual(errors, []);
   assert.match(warnings.join(), /web:3 does not map port 80/);
 });
+
+story("so are a registry's, Service Connect's and VPC Lattice's", async ({ core }) => {
+  await core.apply(web);
+  const registry_arn = "arn:aws:servicediscovery:us-east-1:123456789012:service/srv-1";
+  const lattice = {
+    role_arn: roleArn("lattice"),
+    target_group_arn: "arn:aws:vpc-lattice:us-east-1:123456789012:targetgroup/tg-1",
+  };
+  for (const [more, problem] of [
+    [
+      { service_registries: [{ registry_arn, container_name: "ap", container_port: 80 }] },
+      /no container "ap"/,
+    ],
+    [
+      {
+        service_connect_configuration: [
+          { enabled: true, namespace: "shop", service: [{ port_name: "nope" }] },
+        ],
+      },
+      /no port named "nope"/,
+    ],
+    [{ vpc_lattice_configurations: [{ ...lattice, port_name: "nope" }] }, /no port named "nope"/],
+  ])
+    assert.match((await core.plan({ ...web, ...more })).errors.join(), problem);
+});
+
+story(
+  "no service is deleted, and no migration run, for a revision that ECS would refuse",
+  async ({ core, sim, ecs }) => {
+    await core.apply(waited);
+    sim.call("DeregisterTaskDefinition", { taskDefinition: "web:2" });
+    ecs.writes();
+    const migrating = { ...waited, before_release: [{ command: ["migrate"] }] };
+    assert.match(await core.fails({ ...migrating, task_definition: "web:2" }), /web:2 is deregistered/);
+    core.tainted = true;
+    for (const [more, problem] of [
+      [{ task_definition: "web:2" }, /web:2 is deregistered/],
+      [{ task_definition: "web:99" }, /web:99 does not exist/],
+      [{ task_definition: "bridge:1", launch_type: "EC2" }, /takes no network_configuration/],
+      [{ network_configuration: [], launch_type: "EC2" }, /needs a network_configuration/],
+    ])
+      assert.match(await core.fails({ ...migrating, ...more }), problem);
+    assert.deepEqual(ecs.operations(), []);
+    assert.deepEqual(
+      sim.log.filter(({ operation }) => operation === "RunTask"),
+      [],
+    );
+  },
+);
 
 story("a port that no plan could check stops the release before its migration", async ({ core, sim }) => {
   const config = { ...web, load_balancer: [balancer] };

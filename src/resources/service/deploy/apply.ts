@@ -11,11 +11,12 @@ import { stringOf, type ValueObject, withoutUnknowns } from "../../../terraform/
 import { addressOf } from "../address.ts";
 import { beforeReleaseOf } from "../before-release.ts";
 import { releaseOptionsOf } from "../code-deploy.ts";
+import { fieldsWithEffect } from "../fields/index.ts";
 import { liveSpec, normalizeSpec, specOf } from "../fields/specs.ts";
 import { storedLookups } from "../lookups.ts";
 import { containerPaths, managedFields } from "../managed-externally.ts";
 import { waitsByDefault } from "../options.ts";
-import { hasStrategy, isDaemon } from "../spec.ts";
+import { hasStrategy, isDaemon, withFields } from "../spec.ts";
 import { asPlanned, observeApply, withPendingWork } from "../state/outcome.ts";
 import {
   type Intent,
@@ -186,9 +187,12 @@ export async function applyUpdate(
   const { service, rollout, redeployed } = run;
   if (!service) return applied(prior, privateState, failure && asError(failure));
 
-  const isReleased = !failure && fields.includes("task_definition");
-  const last = isReleased ? undefined : privateState.lastDeployment;
-  const lastDeployment = lastDeploymentAfter(run, after.task_definition ?? "", last);
+  const deployed = fieldsWithEffect(intent, "restart");
+  const last = !failure && deployed.length > 0 ? undefined : privateState.lastDeployment;
+  const lastDeployment = lastDeploymentAfter(run, last, {
+    fields: deployed,
+    values: withFields({}, after, deployed),
+  });
   const before = { state: prior, privateState: { ...privateState, lastDeployment } };
   const observed = observeApply(before, planned, service, session.tags);
   if (!failure) return applied(asPlanned(planned, observed.state), { ...observed.privateState, ...done });
@@ -202,12 +206,12 @@ export async function applyUpdate(
 /** A new deployment takes the place of the last one, and is remembered until it is seen to succeed. */
 function lastDeploymentAfter(
   run: Run,
-  revision: string,
   last: LastDeployment | undefined,
+  change: Pick<LastDeployment, "fields" | "values">,
 ): LastDeployment | undefined {
   const rollout = run.rollout ?? run.unwaited;
   const isOpen = rollout?.kind === "codedeploy" || (rollout?.kind === "ecs" && !rollout.unrecorded);
-  return isOpen && rollout.id !== last?.rollout.id ? { rollout, revision } : last;
+  return isOpen && rollout.id !== last?.rollout.id ? { rollout, ...change } : last;
 }
 
 export async function applyDelete(

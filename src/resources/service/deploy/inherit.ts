@@ -30,8 +30,7 @@ export async function inheritRevision(
   template: string,
   part: NonNullable<PipelinePart>,
 ): Promise<string> {
-  if (!predecessor.hasPipelineValues || shortName(predecessor.revision) === shortName(template))
-    return template;
+  if (!predecessor.hasPipelineValues) return template;
   const name = shortName(predecessor.revision);
   const fallBack = (why: string): string => {
     run.notes.push(
@@ -41,6 +40,7 @@ export async function inheritRevision(
   };
   const last = await revisionsOf(run.aws).read(predecessor.revision, run.limits);
   if (!last) return fallBack("which ECS no longer has");
+  if (name === shortName(template)) return activeCopy(run, last);
 
   const { containerDefinitions = [], ...task } = definitionOf(last.description);
   const owned = part === "revision" ? containerDefinitions : containersWithOwnedImage(last, part);
@@ -89,7 +89,7 @@ async function merged(
     ]);
 
   const definition = withRunningValues(definitionOf(template.description), values, paths);
-  if (holds(template, definition)) return template.arn;
+  if (holds(template, definition)) return activeCopy(run, template);
   const from = last.tags[INHERITED_FROM] ?? shortName(last.arn);
   const tags = { ...withoutReservedTags(template.tags), [INHERITED_FROM]: from };
   const origin = `from ${shortName(template.arn)}, with the values that ${shortName(last.arn)} has from its pipeline`;

@@ -3,13 +3,14 @@ import { OperationError } from "../../../aws/operation-error.ts";
 import { shortName } from "../../../ecs/names.ts";
 import { imageNeed } from "../../../ecs/preflight/images.ts";
 import { mayCheck } from "../../../ecs/preflight/index.ts";
-import { missingTargets } from "../../../ecs/preflight/load-balancers.ts";
 import { RELEASE_ANYWAY, stopsRelease } from "../../../ecs/preflight/policy.ts";
 import { preflightOf } from "../../../ecs/preflight/preflight.ts";
 import { allUses } from "../../../ecs/preflight/uses.ts";
 import { type Revision, revisionsOf } from "../../../ecs/revisions.ts";
 import { bulleted } from "../../../framework/text.ts";
 import { taskOf } from "../preflight.ts";
+import { missingTargets, notActive } from "../refusals.ts";
+import { runsTaskDefinition } from "../rollout.ts";
 import { isDaemon, type Spec } from "../spec.ts";
 import type { Run } from "./run.ts";
 
@@ -22,18 +23,21 @@ export async function preflightRelease(run: Run, reference: string, spec: Spec):
   const task = taskOf(revision, spec, aws.region);
   const wantsTasks = !!spec.desired_count || isDaemon(spec);
   const stops = stopsRelease(session, !!run.service?.runningCount && wantsTasks);
+  const name = shortName(revision.arn);
+  const inactive = !(run.service && runsTaskDefinition(run.service, name)) && notActive(name, revision);
   const missing = [
     ...(await preflightOf(session).checkRelease(allUses(task), stops, run.limits.signal)),
-    ...missingTargets(shortName(revision.arn), task.definition, spec.load_balancer),
+    ...missingTargets(name, task.definition, spec),
+    ...(inactive ? [inactive] : []),
   ];
   run.deadline.throwIfHalted();
 
   const findings = missing.map(({ problem, advice }) => `${problem}. ${advice}`);
   if (missing.some(stops)) {
-    throw new OperationError(
-      `Preflight stopped the release of ${shortName(revision.arn)} to ${run.subject}`,
-      [bulleted(findings), `Nothing was released. Correct that and apply again, or ${RELEASE_ANYWAY}.`],
-    );
+    throw new OperationError(`Preflight stopped the release of ${name} to ${run.subject}`, [
+      bulleted(findings),
+      `Nothing was released. Correct that and apply again, or ${RELEASE_ANYWAY}.`,
+    ]);
   }
   for (const finding of findings) run.progress.say(`preflight: ${finding}`);
   run.warnings.push(...findings);

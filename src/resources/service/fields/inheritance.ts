@@ -4,7 +4,7 @@ import type { ContainerPath } from "../../../ecs/definition/container-paths.ts";
 import { shortName } from "../../../ecs/names.ts";
 import type { Findings } from "../../../framework/rules.ts";
 import { quoted } from "../../../framework/text.ts";
-import type { Value, ValueObject } from "../../../terraform/value.ts";
+import { UNKNOWN, type Value, type ValueObject } from "../../../terraform/value.ts";
 import { type LookupRequest, type Lookups, type Predecessor, UNAVAILABLE } from "../lookups.ts";
 import { containerPaths, managedFields } from "../managed-externally.ts";
 import { controllerOf } from "../spec.ts";
@@ -35,7 +35,8 @@ export function revisionsToInherit(
   part: PipelinePart,
   predecessor: Predecessor | undefined,
 ): LookupRequest {
-  if (!part || part === "revision") return {};
+  // While the ARN is unknown, only the predecessor's family leads to what its task definition has planned.
+  if (part === "revision" || (!part && config.task_definition !== UNKNOWN)) return {};
   return { revisions: { template: specOf(config).task_definition, running: predecessor?.revision } };
 }
 

@@ -56,23 +56,6 @@ const uncheckedRevision: PlanRule = ({ before, spec, lookups }) => [
     ),
 ];
 
-/** After a rollback the configuration still names the failed revision, so any later apply releases it again. */
-const failedBefore: PlanRule = ({ before, after, fields, unknown, privateState }) => {
-  const { revision = "", failure } = privateState.lastDeployment ?? {};
-  return [
-    failure !== undefined &&
-      fields.includes("task_definition") &&
-      !unknown.includes("task_definition") &&
-      shortName(revision) === shortName(after.task_definition ?? "") &&
-      warning(
-        `${subject(before)} will get a revision that has failed before`,
-        `The last deployment of ${shortName(revision)} failed, and the service is on ${shortName(before.task_definition ?? "")}.\n\n${failure}\n\n` +
-          "This apply tries it again. Unless the cause is fixed, change task_definition first.",
-        ["task_definition"],
-      ),
-  ];
-};
-
 export const taskDefinition: Field<string> = {
   doc: "The revision to run, as an ARN or `family:revision`. A bare family means its latest ACTIVE revision. With container paths in `managed_externally`, it is a [template](pipelines.md).",
   shape: string({
@@ -119,13 +102,7 @@ export const taskDefinition: Field<string> = {
         "task_definition",
       revisionMayMove(diff) && "deployment_status",
     ],
-    diagnostics: [
-      uncheckedRevision,
-      ({ config }) => bareFamily(config),
-      failedBefore,
-      lostInRename,
-      ...templateHazards,
-    ],
+    diagnostics: [uncheckedRevision, ({ config }) => bareFamily(config), lostInRename, ...templateHazards],
   },
   state: {
     // A revision that has drifted reads best in the form that the user wrote.

@@ -7,6 +7,7 @@ import type { ValueObject } from "../../../terraform/value.ts";
 import { wrongContainers } from "../before-release.ts";
 import type { Field, PlanRule } from "../fields/field.ts";
 import { FIELD_NAMES, FIELDS } from "../fields/index.ts";
+import { differingFields } from "../fields/specs.ts";
 import { validate } from "../validate.ts";
 import { routeOf } from "./change.ts";
 import { isRelease, updateNotice } from "./notice.ts";
@@ -18,7 +19,15 @@ export function updateDiagnostics(diff: Diff, planned: ValueObject): Diagnostic[
   return [
     ...(diff.fields.length > 0 ? newErrors(diff.prior, planned) : []),
     ...applyRules(
-      [taskSetChanges, stepContainers, updateNotice, withheldRedeploy, keptProtection, ...ofFields],
+      [
+        taskSetChanges,
+        stepContainers,
+        updateNotice,
+        failedBefore,
+        withheldRedeploy,
+        keptProtection,
+        ...ofFields,
+      ],
       diff,
     ),
   ];
@@ -47,6 +56,25 @@ const taskSetChanges: PlanRule = (diff) =>
 
 const stepContainers: PlanRule = (diff) =>
   wrongContainers(diff.config, diff.lookups.definitions?.template, isRelease(diff));
+
+/** After a rollback the configuration still asks for what failed, so any later apply deploys it again. */
+const failedBefore: PlanRule = ({ before, after, fields, unknown, privateState }) => {
+  const { failure, fields: failed = [], values = {} } = privateState.lastDeployment ?? {};
+  const isRepeated =
+    failed.some((name) => fields.includes(name)) &&
+    !failed.some((name) => unknown.includes(name)) &&
+    differingFields(values, after, failed).length === 0;
+  return [
+    failure !== undefined &&
+      isRepeated &&
+      warning(
+        `${subject(before)} will repeat a deployment that has failed`,
+        `An earlier apply deployed this ${listed(failed)}, and the service did not stay on it.\n\n${failure}\n\n` +
+          `This apply tries it again. Unless the cause is fixed, change ${listed(failed, "or")} first.`,
+        failed.slice(0, 1),
+      ),
+  ];
+};
 
 const keptProtection: PlanRule = ({ before, ignored, managed, privateState }) => {
   const kept = ignored.filter((name) => {

@@ -2,6 +2,8 @@ import { isSet } from "../../../framework/convert.ts";
 import { applyRules } from "../../../framework/rules.ts";
 import { type Diagnostic, error, warning } from "../../../terraform/diagnostic.ts";
 import { isWhollyKnown, UNKNOWN } from "../../../terraform/value.ts";
+import { wrongContainers } from "../before-release.ts";
+import type { PlanRule } from "../fields/field.ts";
 import { FIELD_NAMES, FIELDS, writtenName } from "../fields/index.ts";
 import { replacementsIn } from "./change.ts";
 import { type Diff, subject } from "./stages.ts";
@@ -30,7 +32,9 @@ export function replacementCauses(diff: Diff): Cause[] {
 
 export function replacementDiagnostics(diff: Diff, causes: readonly Cause[]): Diagnostic[] {
   const ofFields = FIELD_NAMES.flatMap((name) => FIELDS[name].plan?.onReplace ?? []);
-  return [causesAndCost(diff, causes), ...applyRules(ofFields, diff)];
+  const steps: PlanRule = ({ config, lookups }) =>
+    wrongContainers(config, lookups.definitions?.template, true);
+  return [causesAndCost(diff, causes), ...applyRules([steps, ...ofFields], diff)];
 }
 
 function causesAndCost(diff: Diff, causes: readonly Cause[]): Diagnostic {

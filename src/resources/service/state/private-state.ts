@@ -57,8 +57,9 @@ const unrecordedChange = v.object({
 /** The last deployment that an apply started and did not see succeed, whether it waited or not. */
 const lastDeployment = v.object({
   rollout: v.variant("kind", [ecsRollout, codeDeployRollout]),
-  /** The revision that the configuration named. */
-  revision: v.string(),
+  /** The fields that it was to change, and their configured values. */
+  fields: fieldNames,
+  values: v.custom<Spec>(isJsonObject),
   /** Why it failed, once a refresh has seen that. */
   failure: v.optional(v.string()),
 });

@@ -146,7 +146,7 @@ for (const [how, base] of Object.entries({
       await core.attempt(bad);
       pass(20 * MINUTE);
       const { warnings } = await core.plan({ ...bad, desired_count: 3 });
-      assert.match(warnings.join(), /has failed before.*web:3 failed, and the service is on web:1/s);
+      assert.match(warnings.join(), /will repeat a deployment that has failed.*this task_definition/s);
       if (how !== "CodeDeploy") assert.match(warnings.join(), /tasks failed to start.*exited with code 1/s);
       const fixed = await core.apply({ ...bad, task_definition: "web:2" });
       assert.doesNotMatch(fixed.warnings.join(), /has failed/);
@@ -162,7 +162,7 @@ story(
     await core.attempt(bad);
     pass();
     sim.inject({ kind: "deny", operation: /^List/, times: Infinity });
-    assert.match((await core.plan(bad)).warnings.join(), /has failed before.*deployment failed/s);
+    assert.match((await core.plan(bad)).warnings.join(), /deployment that has failed.*deployment failed/s);
   },
 );
 
