@@ -400,12 +400,11 @@ story("the provider block's paths warn only where none of them fits", async ({ c
 story("a path that is not of a known form is refused, in either list", async ({ core }) => {
   for (const path of [
     "containers.app",
-    "containers.app.cpu",
     "container.app.image",
     "containers.app.environment.",
     "containers.a*.image",
   ]) {
-    assert.match(await core.fails(service("web:1", path)), /is not of the form containers.NAME.image/);
+    assert.match(await core.fails(service("web:1", path)), /is not of the form containers.NAME.MEMBER/);
   }
   assert.match(
     (await core.plan(service("web:1", "containers.app.environment.*"))).warnings.join(),
