@@ -23,7 +23,7 @@ const ROWS = [
 
 /** The packages that a folder may load, apart from Node's own modules. */
 const PACKAGES: Readonly<Record<string, RegExp>> = {
-  install: /^(web-tree-sitter|jsonc-parser|which)$/,
+  install: /^(web-tree-sitter|jsonc-parser|valibot|which)$/,
   resources: /^(valibot|yaml)$/,
   framework: /^(valibot|fastest-levenshtein|jsonc-parser)$/,
   aws: /^(@aws-sdk\/|@smithy\/|https?-proxy-agent$)/,

@@ -116,6 +116,11 @@ scenario(
     const errors = await run(tf, 1, "-chdir=b", "plan");
     assert.match(errors, /Run 'ecsteady init' in this root module/);
     assert.deepEqual(errors.match(/[\w/]+(?=\/ecsteady_guard\.tf)/g)?.sort(), ["/a/inner", "/shared"]);
+
+    // A root module that another one calls has given up its own guard.
+    tf.write("b/main.tf", call("whole", "../a"));
+    await init(tf, "b");
+    assert.match(await run(tf, 1, "-chdir=a", "plan"), /Run 'ecsteady init' in this root module/);
   },
   OPTIONS,
 );

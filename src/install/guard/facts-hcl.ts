@@ -1,12 +1,12 @@
 // The steps of facts.ts, in HCL. They leave their result in local.ecsteady_found.
 import { aligned, block, type Lines, quote } from "../hcl/write.ts";
-import { PATTERNS, SEPARATOR } from "./patterns.ts";
+import { BYTE_ORDER_MARK, PATTERNS, SEPARATOR } from "./patterns.ts";
 
 export const CONFIGURATION_FILES = quote("[^.]*.{tf,tofu,tf.json,tofu.json}");
 
-/** An expression for the text of a file. `file()` would fail on a comment that is not in UTF-8. */
-export function textOf(path: string): string {
-  return `replace(textdecodebase64(filebase64(${path}), "ISO-8859-1"), ${replacing("encoding")}, "")`;
+/** An expression for the content of a file. `file()` would fail on a comment that is not in UTF-8. */
+export function bytesOf(path: string): string {
+  return `textdecodebase64(filebase64(${path}), "ISO-8859-1")`;
 }
 
 export function pattern(name: keyof typeof PATTERNS): string {
@@ -23,25 +23,31 @@ ecsteady_texts = {
   for path in flatten([
     for dir in local.ecsteady_folders : formatlist("%s/%s", dir, fileset(dir, ${CONFIGURATION_FILES}))
   ]) :
-  path => ${textOf("path")}
+  path => trimprefix(replace(${bytesOf("path")}, "\\r", ""), "${BYTE_ORDER_MARK}")
   if !can(regex(${pattern("generated")}, path))
 }
 
+# Leaves out the files that cannot matter, to save time.
+ecsteady_native_texts = {
+  for path, text in local.ecsteady_texts : path => text
+  if !endswith(path, ".json") && can(regex(${pattern("relevant")}, text))
+}
+
 ecsteady_without_comments = {
-  for path, text in local.ecsteady_texts : path => replace(text, format(
+  for path, text in local.ecsteady_native_texts : path => replace(text, format(
     "/(%s%s)|%s/",
     ${pattern("string")},
     join("", [for marker in distinct(flatten(regexall(${pattern("marker")}, text))) : format(${pattern("heredoc")}, marker)]),
     ${pattern("comment")},
-  ), "$1") if !endswith(path, ".json")
+  ), "$1")
 }
 
 ecsteady_native_blocks = flatten([
   for path, code in local.ecsteady_without_comments : [
     for block in split("${SEPARATOR}", replace(code, ${replacing("head")}, "${SEPARATOR}$1")) : {
       path = path
-      head = join(" ", regexall(${pattern("word")}, split("{", block)[0]))
-      body = trimprefix(block, split("{", block)[0])
+      head = join(" ", regexall(${pattern("word")}, regex("^[^{]*", block)))
+      body = trimprefix(block, regex("^[^{]*", block))
     }
   ]
 ])

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { forOpenTofu } from "../stack/generated.ts";
-import { PATTERNS, SEPARATOR } from "./patterns.ts";
+import { BYTE_ORDER_MARK, PATTERNS, SEPARATOR } from "./patterns.ts";
 
 /** The local names that the two providers have anywhere in a stack. */
 export interface ProviderNames {
@@ -20,7 +20,9 @@ interface Block {
 
 /** `path` is the file as the guard names it, from the root module. */
 export function factsIn(file: string, path: string, names: ProviderNames): string[] {
-  const text = textOf(file);
+  const text = bytesOf(file)
+    .replaceAll("\r", "")
+    .replace(new RegExp(`^${BYTE_ORDER_MARK}`), "");
   // Blocks may move between files, except where a file overrides others, or only one CLI reads it.
   const isSpecial = new RegExp(PATTERNS.override).test(path) || existsSync(forOpenTofu(file));
   const place = isSpecial ? path : posix.dirname(path);
@@ -40,17 +42,17 @@ export function factsIn(file: string, path: string, names: ProviderNames): strin
 }
 
 export function mocksAwsAlone(testFile: string): boolean {
-  const text = textOf(testFile);
+  const text = bytesOf(testFile);
   return new RegExp(PATTERNS.awsInTest).test(text) && !new RegExp(PATTERNS.ecsInTest).test(text);
 }
 
 export function seemsToDeclare(file: string): boolean {
-  return new RegExp(PATTERNS.declaration).test(textOf(file));
+  return new RegExp(PATTERNS.declaration).test(bytesOf(file));
 }
 
 /** Latin-1 has a character for every byte, so it also reads a comment that is not in UTF-8. */
-function textOf(file: string): string {
-  return without(PATTERNS.encoding, readFileSync(file, "latin1"));
+function bytesOf(file: string): string {
+  return readFileSync(file, "latin1");
 }
 
 function nativeBlocks(text: string): Block[] {

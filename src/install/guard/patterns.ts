@@ -32,12 +32,15 @@ const UNLABELLED = "terraform|locals|moved|import|removed";
 /** Goes between blocks. Files are read as Latin-1, which lacks this character. */
 export const SEPARATOR = "•";
 
+/** As Latin-1 reads it. */
+export const BYTE_ORDER_MARK = "ï»¿";
+
 export const PATTERNS = {
   /** A file of ours. */
   generated: String.raw`/(?:${STEMS.join("|")})\.(?:tf|tofu)$`,
   override: String.raw`[/_]override\.tf(?:\.json)?$`,
-  /** A carriage return, or a byte order mark as Latin-1 reads it. */
-  encoding: String.raw`^\xEF\xBB\xBF|\r`,
+  /** Every file with a block that matters has this. */
+  relevant: String.raw`(?:^|\n|/)[ \t]*(?:provider|module|resource[ \t"]*(?:/|${TYPES}))`,
   comment: String.raw`(?:#|//)[^\n]*|/\*(?:.|\n)*?\*/`,
   string: quoted(3),
   interpolation: String.raw`[$%]\{${interpolated(2)}\}`,
@@ -61,6 +64,6 @@ export const PATTERNS = {
   /** What seems to declare a resource of ours, in either syntax. */
   declaration: String.raw`resource[ \t"]+(?:${TYPES})\b|"(?:${TYPES})" *:`,
   /** A block of a test file that stands in for hashicorp/aws, and one that stands in for ecsteady. */
-  awsInTest: String.raw`(?:^|\n)[ \t]*(?:mock_)?provider[ \t"]+aws\b|"aws" *: *[\[{]`,
-  ecsInTest: String.raw`(?:^|\n)[ \t]*(?:mock_)?provider[ \t"]+ecs|"ecs\w*" *: *[\[{]`,
+  awsInTest: String.raw`(?:^|\n|${BYTE_ORDER_MARK})[ \t]*(?:mock_)?provider[ \t"]+aws\b|"aws" *: *[\[{]`,
+  ecsInTest: String.raw`(?:^|\n|${BYTE_ORDER_MARK})[ \t]*(?:mock_)?provider[ \t"]+ecs|"ecs\w*" *: *[\[{]`,
 } as const;

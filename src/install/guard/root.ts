@@ -3,7 +3,7 @@
 import { aligned, block, fileOf, type Lines, quote, spaced } from "../hcl/write.ts";
 import { downloadFolder } from "../stack/downloads.ts";
 import { GENERATED, HEADER } from "../stack/generated.ts";
-import { CONFIGURATION_FILES, DEFINE_PATTERNS, FIND_FACTS, pattern, textOf } from "./facts-hcl.ts";
+import { bytesOf, CONFIGURATION_FILES, DEFINE_PATTERNS, FIND_FACTS, pattern } from "./facts-hcl.ts";
 import { type Expectation, portable, type StackRecord } from "./record.ts";
 
 const TESTS = "[^.]*.{tftest,tofutest}.{hcl,json}";
@@ -73,7 +73,7 @@ ecsteady_modules = [
   for entry in try(jsondecode(file(${manifest})).Modules, []) : entry
   if contains(local.ecsteady_blocks[*].head, "module \${split(".", entry.Key)[0]}") && anytrue([
     for name in try(fileset(entry.Dir, ${CONFIGURATION_FILES}), []) :
-    can(regex(${pattern("declaration")}, ${textOf(`"\${entry.Dir}/\${name}"`)}))
+    can(regex(${pattern("declaration")}, ${bytesOf(`"\${entry.Dir}/\${name}"`)}))
   ])
 ]
 
@@ -93,7 +93,7 @@ ecsteady_changed = setunion(
 
 ecsteady_unsafe_tests = flatten([
   for path in setsubtract(setunion(fileset(".", "${TESTS}"), fileset(".", "tests/${TESTS}")), local.ecsteady_accepted_tests) : [
-    for text in [${textOf("path")}] :
+    for text in [${bytesOf("path")}] :
     path if can(regex(${pattern("awsInTest")}, text)) && !can(regex(${pattern("ecsInTest")}, text))
   ]
 ])

@@ -71,7 +71,7 @@ export function filesForModule(
         copies.map(({ secrets }) => secrets),
         { copiesIgnored },
       ),
-      ...(needsGuard ? [{ file: pathOf(GENERATED.guard), text: callerGuard() }] : []),
+      ...(needsGuard ? [{ file: pathOf(GENERATED.guard), text: callerGuard(copies.length > 0) }] : []),
     ],
     dropped: copies.flatMap(({ awsBlock, dropped: settings }) =>
       awsBlock && settings.length > 0
