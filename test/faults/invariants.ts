@@ -90,6 +90,9 @@ const stateIsTrue: Check = (evidence) => {
   // CodeDeploy resets what a pipeline's AppSpec leaves out, and a pipeline's release can outlast an apply.
   if (evidence.history.some((each) => each.otherWrite?.writer === "pipeline") && !hasFailed(evidence))
     except.push("task_definition");
+  // A replacement keeps what is managed externally, though its plan has the configured values.
+  if (createOf(evidence)?.predecessor && !hasFailed(evidence))
+    except.push(...(trial.to?.managed_externally ?? []));
   const views = possibleViews(evidence).filter((view) => view !== undefined);
   // Likewise, ECS may roll an earlier deployment back while before_release runs.
   if (trial.tasks && trial.to?.before_release && !hasFailed(evidence) && start.service)
