@@ -61,7 +61,7 @@ test("every file of the project that the development page names exists", () => {
 });
 
 test("every link between pages leads somewhere", () => {
-  const docs = readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md"));
+  const docs = readdirSync(join(ROOT, "docs"), { recursive: true }).filter((name) => name.endsWith(".md"));
   const pages = [
     "README.md",
     "CHANGELOG.md",
