@@ -49,7 +49,9 @@ test("services are created, updated, imported and destroyed against moto", TIMEO
     ["web", "awsvpc"],
     ["bridge", "bridge"],
   ] as const) {
-    const containerDefinitions = [{ name: "app", image: family, memory: 512 }];
+    const containerDefinitions = [
+      { name: "app", image: family, memory: 512, portMappings: [{ containerPort: 80 }] },
+    ];
     await ecs.send(new RegisterTaskDefinitionCommand({ family, networkMode, containerDefinitions }));
   }
   const tf = await Terraform.create({ endpoint: moto.url });
