@@ -91,8 +91,8 @@ const stateIsTrue: Check = (evidence) => {
   if (evidence.history.some((each) => each.otherWrite?.writer === "pipeline") && !hasFailed(evidence))
     except.push("task_definition");
   // A replacement keeps what is managed externally, though its plan has the configured values.
-  if (createOf(evidence)?.predecessor && !hasFailed(evidence))
-    except.push(...(trial.to?.managed_externally ?? []));
+  const isSuccessor = createOf(evidence) && (trial.from || evidence.history.slice(0, -1).some(createOf));
+  if (isSuccessor && !hasFailed(evidence)) except.push(...(trial.to?.managed_externally ?? []));
   const views = possibleViews(evidence).filter((view) => view !== undefined);
   // Likewise, ECS may roll an earlier deployment back while before_release runs.
   if (trial.tasks && trial.to?.before_release && !hasFailed(evidence) && start.service)
