@@ -143,7 +143,6 @@ scenario(
       { name: "LEVEL", value: "debug" },
     ]);
   },
-  { tolerate: ["tags"] },
 );
 
 scenario(
