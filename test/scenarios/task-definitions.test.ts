@@ -43,7 +43,7 @@ scenario(
 );
 
 scenario(
-  "no message or log has a value of sensitive JSON, nor a secret that was put into a name or valueFrom",
+  "a plan names what changes in sensitive JSON, and no message or log has a value or a misplaced secret",
   async ({ tf }) => {
     tf.env.TF_LOG_PROVIDER = "trace";
     const withPassword = (value: string, more = "") => {
@@ -61,6 +61,7 @@ scenario(
       withPassword("hunter2", 'port_mappings = [], secrets = [{ name = "KEY", valueFrom = "hunter5" }]'),
       ONCE,
     );
+    assert.match(warnings.join(), /app: DB_PASSWORD changes/);
     assert.match(warnings.join(), /the variable "A=…" has no value/);
     assert.match(warnings.join(), /Parameter for KEY does not exist/);
     assert.match(warnings.join(), /Did you mean "portMappings"/);

@@ -165,7 +165,7 @@ story("the names of JavaScript's own members are text like any other", async ({ 
   );
   const [sent] = family.request().containerDefinitions;
   assert.deepEqual([JSON.stringify(sent.dockerLabels), sent.privileged], [labels("a"), undefined]);
-  await definition.apply(config("z"));
+  assert.match((await definition.apply(config("z"))).warnings[1], /app: the label __proto__ changes$/);
   assert.equal(JSON.stringify(family.request().containerDefinitions[0].dockerLabels), labels("z"));
 });
 

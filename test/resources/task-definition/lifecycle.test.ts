@@ -40,6 +40,20 @@ story(
   },
 );
 
+story("any other change is named in a warning, with the image", async ({ definition }) => {
+  await definition.apply(api());
+  const { warnings } = await definition.plan(
+    api({ image: "api:2", environment: [{ name: "A", value: "1" }] }),
+    {
+      obscure: (config) => ({ ...config, task_role_arn: UNKNOWN }),
+    },
+  );
+  assert.deepEqual(warnings, [
+    'Task definition "api" will get a new revision. Compared with revision 1, which stays active:\n' +
+      "  app: image changes from api:1 to api:2\n  app: A is added\n\ntask_role_arn will not be known until apply.",
+  ]);
+});
+
 story(
   "a service releases each revision, and can go back to the last one",
   async ({ definition, core, ecs }) => {
@@ -324,7 +338,7 @@ story(
     const image = "123456789012.dkr.ecr.us-east-1.amazonaws.com/api:typo";
     assert.match((await definition.apply(plainApi({ image }))).warnings.join(), /api:typo/);
     assert.deepEqual((await definition.plan(plainApi({ image }))).warnings, []);
-    assert.equal((await definition.plan(plainApi({ image, memory: 256 }))).warnings.length, 0);
+    assert.equal((await definition.plan(plainApi({ image, memory: 256 }))).warnings.length, 1);
   },
 );
 

@@ -1,5 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { withRunningValues } from "../../../ecs/definition/container-paths.ts";
+import {
+  containerPathsIn,
+  followsTemplate,
+  withRunningValues,
+} from "../../../ecs/definition/container-paths.ts";
+import { describeChanges } from "../../../ecs/definition/differences.ts";
 import { repeatedNames } from "../../../ecs/definition/normalize.ts";
 import { shownName } from "../../../ecs/definition/secrecy.ts";
 import { shortName } from "../../../ecs/names.ts";
@@ -8,7 +13,8 @@ import { strandedTagsWarning, validateTags } from "../../../ecs/tags.ts";
 import { applyRules, type Findings } from "../../../framework/rules.ts";
 import { lines, listed, printable, quoted } from "../../../framework/text.ts";
 import { type Diagnostic, hasErrors, warning } from "../../../terraform/diagnostic.ts";
-import { stringMapOf, stringOf, UNKNOWN } from "../../../terraform/value.ts";
+import { isWhollyKnown, pick, stringMapOf, stringOf, UNKNOWN } from "../../../terraform/value.ts";
+import { FIELD_NAMES } from "../fields/index.ts";
 import { definitionIn } from "../fields/values.ts";
 import { checkDefinition } from "../rules/index.ts";
 import { isFound, ownRevision } from "../state/private-state.ts";
@@ -20,7 +26,9 @@ export function planDiagnostics(diff: Diff): Diagnostic[] {
   // The new instance of a replacement gets a plan of its own.
   if (diff.replace.length > 0) return applyRules([region, replacement], diff);
   const found = applyRules([region, tags, refusals], diff);
-  return hasErrors(found) ? found : [...found, ...applyRules([supersededRelease, undecidedVariables], diff)];
+  return hasErrors(found)
+    ? found
+    : [...found, ...applyRules([newRevision, supersededRelease, undecidedVariables], diff)];
 }
 
 function subject({ prior }: Diff): string {
@@ -55,6 +63,23 @@ function merged(diagnostics: readonly Diagnostic[]): Diagnostic[] {
     detail: lines(diagnostics.filter(({ summary }) => summary === first.summary).map(({ detail }) => detail)),
   }));
 }
+
+const IMAGES = containerPathsIn(["containers.*.image"]);
+
+/** Core shows nothing of a sensitive value, so this may be all that the user sees of the change. New images are routine. */
+const newRevision: PlanRule = (diff) => {
+  const { prior, desired, planned, registers } = diff;
+  if (!prior || !registers) return [];
+  const open = FIELD_NAMES.filter((name) => !isWhollyKnown(planned[name]));
+  const [before, after] = [definitionIn(prior), definitionIn({ ...planned, ...pick(prior, open) })];
+  if (followsTemplate(after, before, IMAGES)) return [];
+  const unknown = FIELD_NAMES.filter((name) => !isWhollyKnown(desired[name]));
+  const detail =
+    `Compared with revision ${String(prior.revision)}, which stays active:\n` +
+    lines(describeChanges(before, after).map((change) => `  ${change}`)) +
+    (unknown.length > 0 ? `\n\n${listed(unknown)} will not be known until apply.` : "");
+  return [warning(`${subject(diff)} will get a new revision`, detail)];
+};
 
 /** Core shows the diff, but not that it is against someone else's release. */
 const supersededRelease: PlanRule = (diff) => {
