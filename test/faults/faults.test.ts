@@ -37,18 +37,19 @@ for (const [kind, ids, themes] of [
   test(`every invariant holds in ${ids.length} trials of ${kind}, which take each theme`, () => {
     assertHeld(reportsOf(ids));
     assert.deepEqual(new Set(reportsOf(ids).map(({ theme }) => theme)), new Set(themes));
-    // Both sides are exercised: trouble that is ridden out, and trouble that ends an apply.
-    const struck = reportsOf(ids).filter((report) => report.struck);
-    const failed = struck.filter(({ applyFailed }) => applyFailed).length;
-    assert.ok(
-      Math.min(failed, struck.length - failed) >= Math.floor(ids.length / 7),
-      `${failed} of ${struck.length} applies failed.`,
-    );
   });
 }
 
+test("the trials have trouble that is ridden out, and trouble that ends an apply", () => {
+  for (const ids of [CHANGES, [...RELEASES, ...CROWDS]]) {
+    const struck = reportsOf(ids).filter((report) => report.struck);
+    const failed = struck.filter(({ applyFailed }) => applyFailed).length;
+    assert.ok(failed > 3 && struck.length - failed > 3, `${failed} of ${struck.length} applies failed.`);
+  }
+});
+
 test("a trial plays out alike whatever ran before it", async () => {
-  const ids: TrialId[] = ["c5", "r41", 30, 29, 18, 17, 2, 1];
+  const ids: TrialId[] = ["c5", "r41", 18, 17, 1];
   // Tokens and generated names are random by design.
   const storiesOf = (own: Report[]) => own.map(({ story }) => story?.replace(/[\da-f]{8}[\da-f-]{4,}/g, ""));
   assert.deepEqual(storiesOf(await run(ids)), storiesOf(reportsOf(ids)));

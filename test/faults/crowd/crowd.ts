@@ -5,7 +5,7 @@ import type { World } from "../../support/world.ts";
 import type { VirtualTime } from "../sandbox.ts";
 
 /** The services of one apply, each with the block of its task definition as `task_definition`. */
-export interface Apply {
+interface Apply {
   readonly services: readonly Config[];
   /** How long after the other it starts. */
   readonly afterMs?: number;
@@ -21,7 +21,7 @@ const summaryOf = (outcomes: Outcome[]): Outcome =>
   failureOf(outcomes) ?? outcomes.find(({ action }) => action !== "none") ?? outcomes[0];
 
 /** One working folder, with a state of its own. It plans in one provider process, and applies side by side in another. */
-export class Folder {
+class Folder {
   readonly services = new Map<string, Core>();
   readonly #definitions = new Map<string, Core>();
   /** How the latest attempt ended for each service. */

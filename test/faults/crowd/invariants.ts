@@ -9,7 +9,7 @@ import type { OthersRelease } from "../release/shop.ts";
 import { isLasting, type Trial } from "../trials.ts";
 
 /** An attempt as one apply saw it, for one of its services. */
-export interface Part extends Attempt {
+interface Part extends Attempt {
   readonly trial: Trial;
   readonly state: ValueObject | null;
   readonly service: Service | undefined;
