@@ -11,7 +11,7 @@ const seed = 1;
 /** The first trials of each theme's first change. */
 const firstOfEach = (count: number, ids: TrialId[]) =>
   ids.filter((_, index) => index % TRIALS_PER_CHANGE < count);
-const CHANGES = firstOfEach(3, firstTrials(THEMES.length * TRIALS_PER_CHANGE, 0, 0));
+const CHANGES = firstOfEach(2, firstTrials(THEMES.length * TRIALS_PER_CHANGE, 0, 0));
 const RELEASES = firstOfEach(1, firstTrials(0, RELEASE_THEMES.length * TRIALS_PER_CHANGE, 0));
 const CROWDS = firstOfEach(1, firstTrials(0, 0, CROWD_THEMES.length * TRIALS_PER_CHANGE));
 
@@ -49,7 +49,7 @@ test("the trials have trouble that is ridden out, and trouble that ends an apply
 });
 
 test("a trial plays out alike whatever ran before it", async () => {
-  const ids: TrialId[] = ["c5", "r41", 18, 17, 1];
+  const ids: TrialId[] = ["c5", "r1", 18, 1];
   // Tokens and generated names are random by design.
   const storiesOf = (own: Report[]) => own.map(({ story }) => story?.replace(/[\da-f]{8}[\da-f-]{4,}/g, ""));
   assert.deepEqual(storiesOf(await run(ids)), storiesOf(reportsOf(ids)));

@@ -131,7 +131,11 @@ export class FaultyRun {
       this.mend();
     }
     if (isOutsideState()) await this.#recoverService();
-    if (faulty.otherWrite?.writer === "pipeline") await this.applyBesideRelease();
+    // Once the template is edited, the release that the faulty apply left under way is not what we ask for either.
+    const isOutdated =
+      this.config !== trial.to &&
+      faulty.calls.some(({ started, request }) => started && request.service === "codedeploy");
+    if (faulty.otherWrite?.writer === "pipeline" || isOutdated) await this.applyBesideRelease();
 
     const last = await this.applyAgain();
     finishes(last.errors[0]);
