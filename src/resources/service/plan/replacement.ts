@@ -4,7 +4,8 @@ import { type Diagnostic, error, warning } from "../../../terraform/diagnostic.t
 import { isWhollyKnown, UNKNOWN } from "../../../terraform/value.ts";
 import { wrongContainers } from "../before-release.ts";
 import type { PlanRule } from "../fields/field.ts";
-import { FIELD_NAMES, FIELDS, writtenName } from "../fields/index.ts";
+import { FIELD_NAMES, FIELDS, fieldsWithEffect, writtenName } from "../fields/index.ts";
+import { isDaemon } from "../spec.ts";
 import { replacementsIn } from "./change.ts";
 import { type Diff, subject } from "./stages.ts";
 
@@ -43,6 +44,8 @@ function causesAndCost(diff: Diff, causes: readonly Cause[]): Diagnostic {
       ? `${written} is not known until apply and may change: ${because}. Apply what it depends on first, with -target, to find out.`
       : `${written} forces it: ${because}.`,
   );
+  if (fieldsWithEffect({ fields: diff.ignored }, "scale").length > 0 && !isDaemon(diff.after))
+    reasons.push("The new service keeps the old one's count, since the configuration leaves that to others.");
   if (isSet(diff.config.before_release))
     reasons.push("before_release runs after the deletion, before the new service is made.");
   const path = causes.slice(0, 1).map(({ written }) => written);
