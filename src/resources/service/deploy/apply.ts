@@ -175,6 +175,7 @@ export async function applyUpdate(
     lookups: storedLookups(privateState),
     wait: waits(planned, config),
     template: intent.template,
+    fallback: privateState.rollout && privateState.template,
     lastDeploymentId: privateState.lastDeployment?.rollout.id,
     resumes: resume ? (privateState.rollout ?? privateState.unrecorded?.deployment ?? STEADY) : undefined,
     codeDeploy: releaseOptionsOf(planned),

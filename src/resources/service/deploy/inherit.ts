@@ -106,6 +106,6 @@ export async function checkNotReleasedSince(
   if (running === revision) return;
   throw new OperationError(`Someone else released service ${quoted(name)} during its replacement`, [
     `It has moved from ${shortName(revision)} to ${shortName(running)}, which the new service would not run. It stays as it is.`,
-    "Apply again, which starts from that release.",
+    "Plan and apply again, which starts from that release.",
   ]);
 }

@@ -48,6 +48,8 @@ export class NextRevision {
     private readonly planned: Change,
     private readonly paths: readonly ContainerPath[],
     private readonly hasSteps: boolean,
+    /** The template that the service returns to if an unfinished deployment of ours is rolled back. */
+    private readonly fallback: string | undefined,
   ) {
     this.#base = planned.before.task_definition ?? "";
     this.#trusted = this.#base;
@@ -167,6 +169,8 @@ export class NextRevision {
     const now = definitionOf(running.description);
     const changes = describeChanges(withRunningValues(definitionOf(description), now, this.paths), now);
     if (changes.length === 0) return;
+    const earlier = this.fallback && (await this.#describe(this.fallback));
+    if (earlier && followsTemplate(definitionOf(earlier.description), now, this.paths)) return;
     throw new OperationError(`The ${this.run.subject} has changed since the plan`, [
       `It has moved from ${shortName(shown)} to ${shortName(running.arn)}, which differs in more than managed_externally lists:\n${bulleted(changes)}`,
       `The plan did not show what our release does to that.${this.#notReleased} ${describeRunning(this.run.current)}`,
@@ -186,7 +190,7 @@ export class NextRevision {
     return new OperationError(`Someone else released ${this.run.subject} during before_release`, [
       `before_release ran on ${shortName(this.reference)}, and releasing that now would undo ${shortName(this.#running)}.${this.#notReleased}`,
       describeRunning(this.run.current),
-      "Apply again. That runs before_release once more, on what is then to be released.",
+      "Plan and apply again. That runs before_release once more, on what is then to be released.",
     ]);
   }
 
@@ -194,7 +198,7 @@ export class NextRevision {
     return new OperationError(`Someone else released ${this.run.subject} during the apply`, [
       `${shortName(this.#running)} does not follow task_definition. That calls for a new release, and before_release has not run for it.`,
       describeRunning(this.run.current),
-      "Apply again, which runs before_release first.",
+      "Plan and apply again, which runs before_release first.",
     ]);
   }
 }

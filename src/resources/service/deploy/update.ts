@@ -46,6 +46,8 @@ export interface UpdateJob {
   readonly beforeRelease: BeforeRelease;
   /** The template, where `containerPaths` make `task_definition` one. */
   readonly template: string | undefined;
+  /** The template of the last apply that succeeded, while a later one is unfinished. */
+  readonly fallback: string | undefined;
   /** The last deployment that an apply started, which may still be under way. */
   readonly lastDeploymentId: string | undefined;
 }
@@ -61,9 +63,10 @@ export async function updateService(run: Run, planned: UpdateJob): Promise<void>
   run.rollout = planned.resumes;
   const active = await withActiveRevision(run, planned);
   const change = { ...active, after: await withRevision(run, active) };
+  const hasSteps = planned.beforeRelease.steps.length > 0;
   const job: Job = {
     ...planned,
-    revision: new NextRevision(run, change, planned.containerPaths, planned.beforeRelease.steps.length > 0),
+    revision: new NextRevision(run, change, planned.containerPaths, hasSteps, planned.fallback),
     // The plan has made sure of the target groups, and a deployment may swap them at any time.
     lookups: { ...planned.lookups, targetGroups: UNAVAILABLE },
   };

@@ -175,7 +175,7 @@ for (const [controller, base] of Object.entries({ ECS: waited, CODE_DEPLOY: blue
     whileItRuns(() => pipeline.release("shop:v3"));
     assert.match(
       await core.fails(next),
-      /Someone else released service "web" during before_release.*Apply again/s,
+      /Someone else released service "web" during before_release.*apply again/s,
     );
     assert.equal(ecs.releases().length + sent(world, "UpdateService").length, controller === "ECS" ? 0 : 2);
 
@@ -612,7 +612,7 @@ created("a forced deployment of a deregistered revision migrates on a copy", asy
 created("a deregistered revision that is yet to be released is not migrated for", async (world) => {
   const config = withTunnel(world);
   const meanwhile = () => world.pipeline.deregister("shop:1");
-  assert.match(await world.core.fails(config, { meanwhile }), /shop:1 is inactive/);
+  assert.match(await world.core.fails(config, { meanwhile }), /shop:1 is deregistered/);
   assert.deepEqual(world.runs(), []);
 });
 

@@ -76,6 +76,28 @@ story("an edit of the pipeline's after the plan stops the apply", async (world) 
   assert.deepEqual([pipeline.environment(), world.ecs.operations()], [{ ADDED: "1" }, []]);
 });
 
+story("the rollback of our own interrupted release is no change of someone else's", async (world) => {
+  const { core, ecs, sim, pass } = world;
+  const pipeline = new Pipeline(ecs);
+  const first = { ...blueGreen, managed_externally: IMAGE, task_definition: pipeline.register(shop()) };
+  await core.apply(first);
+  ecs.addDeploymentGroup("web", { terminationMinutes: 5 });
+  pipeline.release("shop:v3");
+  pass();
+  const next = {
+    ...first,
+    ...migrate,
+    sigint_rollback: true,
+    network_configuration: [{ subnets: ["subnet-d"] }],
+    task_definition: pipeline.register(shop({ environment: variables({ A: "1" }) })),
+  };
+  const when = () => ecs.revision() !== "shop:2";
+  sim.inject({ kind: "observe", operation: "GetDeployment", when, onHit: () => core.interrupt() });
+  assert.match(await core.fails(next), /is rolling back/);
+  await core.apply(next);
+  assert.deepEqual([pipeline.running().image, pipeline.environment()], ["shop:v3", { A: "1" }]);
+});
+
 story("an image in the template is said to change nothing that runs, once", async (world) => {
   const { stack, on } = await sharedStack(world);
   const { warnings } = await stack.attempt(on({ image: "shop:v2" }));

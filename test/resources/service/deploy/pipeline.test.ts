@@ -406,10 +406,7 @@ story("a path that is not of a known form is refused, in either list", async ({ 
   ]) {
     assert.match(await core.fails(service("web:1", path)), /is not of the form containers.NAME.MEMBER/);
   }
-  assert.match(
-    (await core.plan(service("web:1", "containers.app.environment.*"))).warnings.join(),
-    /is no pattern/,
-  );
+  assert.match(await core.fails(service("web:1", "containers.app.environment.*")), /is no pattern/);
 });
 
 story("with unknown provider settings, the plan leaves the revision open", async ({ core, ecs, pass }) => {
