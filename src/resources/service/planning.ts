@@ -9,7 +9,13 @@ import type { Plan } from "../../framework/resource.ts";
 import { hasErrors } from "../../terraform/diagnostic.ts";
 import { isWhollyKnown, pick } from "../../terraform/value.ts";
 import { lookUp } from "./deploy/lookup-cache.ts";
-import { describeDeleted, findPredecessor, type Successor, successorOf } from "./deploy/predecessor.ts";
+import {
+  describeDeleted,
+  findPredecessor,
+  type Successor,
+  successorOf,
+  wasRefreshed,
+} from "./deploy/predecessor.ts";
 import { isScaledToZero } from "./fields/scheduling.ts";
 import { specOf } from "./fields/specs.ts";
 import { type Lookups, UNAVAILABLE } from "./lookups.ts";
@@ -38,7 +44,7 @@ export async function planNew(session: Session, input: PlanInput): Promise<Plann
   const successor = successorOf(session, config);
   const isAddressKnown = isWhollyKnown(pick(config, ["name", "name_prefix", "cluster", "region"]));
   const canAsk = isAddressKnown && session.unknownSettings.length === 0;
-  const predecessor = canAsk ? await lookUpPredecessor(session, successor) : UNAVAILABLE;
+  const predecessor = canAsk ? await lookUpPredecessor(session, successor, input.privateState) : UNAVAILABLE;
   const found = predecessor === UNAVAILABLE ? undefined : predecessor;
   const lookups = await lookUp(session, config, {}, lookupsToCreate(input, found));
   const existing: Existing = {
@@ -57,11 +63,16 @@ export async function planNew(session: Session, input: PlanInput): Promise<Plann
   return { ...plan, diagnostics };
 }
 
-async function lookUpPredecessor(session: Session, successor: Successor): Promise<Lookups["predecessor"]> {
+async function lookUpPredecessor(
+  session: Session,
+  successor: Successor,
+  ofReplaced: PrivateState,
+): Promise<Lookups["predecessor"]> {
   const { address, prefix, template, part } = successor;
   // Under a prefix only the family tells a predecessor from a neighbour.
   if ((prefix && !template) || !(part || mayCheck(session))) return UNAVAILABLE;
   const aws = await session.aws(address.region);
+  if (!part && !ofReplaced.intent && !wasRefreshed(aws, successor)) return UNAVAILABLE;
   const find = async (limits: Limits) => ({ found: await findPredecessor(aws, successor, limits) });
   const answer = await (part
     ? optional(session.clock, session.stop, find)

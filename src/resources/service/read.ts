@@ -10,6 +10,7 @@ import { addressOf, parseImportId } from "./address.ts";
 import { checkLastDeployment } from "./deploy/last-deployment.ts";
 import { findActive } from "./deploy/locate.ts";
 import { lookUp } from "./deploy/lookup-cache.ts";
+import { rememberRefreshed } from "./deploy/predecessor.ts";
 import { findUnfinished } from "./deploy/unfinished.ts";
 import { FIELD_NAMES, FIELDS } from "./fields/index.ts";
 import { liveSpec, lookupsToAlign, specOf } from "./fields/specs.ts";
@@ -57,6 +58,7 @@ export async function refresh(
   const service = await findActive(aws, session.clock, address, limits);
   if (!service) return { ...prior, state: null, diagnostics: [] };
 
+  rememberRefreshed(aws, address);
   const remembered: PrivateState = {
     ...remember(stored, service, state, session.tags),
     imported: (stored.imported ?? 1) - 1 || undefined,

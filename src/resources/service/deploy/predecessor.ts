@@ -44,7 +44,18 @@ const MOST_EVENTS = 100;
 const SAME_MOMENT_MS = 1000;
 
 const deletedIn = memoize((_: Aws): Service[] => []);
+const refreshedIn = memoize((_: Aws) => new Set<string>());
 const revisionOf = (service: Service): string => liveSpec(service).task_definition ?? "";
+
+export function rememberRefreshed(aws: Aws, { name }: Address): void {
+  refreshedIn(aws).add(name);
+}
+
+/** Core refreshes a tainted service before it plans its successor. So without such a name, a create is only a create. */
+export function wasRefreshed(aws: Aws, { address, prefix }: Successor): boolean {
+  const names = refreshedIn(aws);
+  return prefix ? [...names].some((name) => name.startsWith(prefix)) : names.has(address.name);
+}
 
 /** ECS may forget a deleted service at any time, and shows it without its count and deployments. */
 export function rememberDeleted(aws: Aws, before: Service, after: Service): void {

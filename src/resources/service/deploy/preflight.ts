@@ -32,7 +32,8 @@ export async function preflightRelease(run: Run, reference: string, spec: Spec):
   ];
   run.deadline.throwIfHalted();
 
-  const findings = missing.map(({ problem, advice }) => `${problem}. ${advice}`);
+  const worstFirst = missing.toSorted((a, b) => Number(stops(b)) - Number(stops(a)));
+  const findings = worstFirst.map(({ problem, advice }) => `${problem}. ${advice}`);
   if (missing.some(stops)) {
     throw new OperationError(`Preflight stopped the release of ${name} to ${run.subject}`, [
       bulleted(findings),
