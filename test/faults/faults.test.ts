@@ -5,6 +5,8 @@ import { describeViolations, firstTrials, runTrials } from "./pool.ts";
 import { RELEASE_THEMES } from "./release/trials.ts";
 import { THEMES, TRIALS_PER_CHANGE } from "./trials.ts";
 import type { Report, TrialId } from "./worker.ts";
+// In this process, since loading the provider in another takes longer than the stories do.
+import "./regressions.ts";
 
 const seed = 1;
 

@@ -109,7 +109,11 @@ const planIsConsent: Check = (evidence) => {
     const seen = some.findLast(isTrueRead)?.after?.taskDefinition;
     return theirs.some(({ arn }) => arn === seen) && !shown.includes(unlisted(seen)) && short(seen);
   };
-  const undoing = updates(evidence).find(({ write, earlier }) => write.started && unshownIn(earlier));
+  const undoing = updates(evidence).find(({ write, earlier }) => {
+    // A change of network, say, goes out on their revision.
+    const isTheirs = unshownIn(earlier) === short(revisionIn(write));
+    return write.started && unshownIn(earlier) && !isTheirs;
+  });
   if (undoing)
     return `${undoing.write.request.operation} undid a change in revision ${unshownIn(undoing.earlier)} that the plan had not shown.`;
   const hasOtherCause = stop || isLasting(trial) || calls.some((call) => isSpoiled(call) || call.started);
