@@ -98,7 +98,8 @@ export async function findPredecessor(
     isActive: service.status === "ACTIVE",
     desiredCount: service.desiredCount ?? 0,
     runningCount: service.runningCount ?? 0,
-    hasPipelineValues: !hasNeverStarted(service) || (await wasInherited(aws, successor, service, limits)),
+    hasPipelineValues:
+      !hasNeverStarted(service) || (await ranPipelineValues(aws, successor, service, limits)),
   };
 }
 
@@ -157,20 +158,20 @@ function hasNeverStarted(service: Service): boolean {
   return count === 1 && releasedAt(service) === 0 && statusOf(service) !== "COMPLETED";
 }
 
-/** Whether a service that never started was itself given the values of a predecessor. */
-async function wasInherited(
+/** Whether a service that never started was released by a pipeline all the same, or was given a predecessor's values. */
+async function ranPipelineValues(
   aws: Aws,
   successor: Successor,
   service: Service,
   limits: Limits,
 ): Promise<boolean> {
-  const revision = revisionOf(service);
+  const name = revisionOf(service);
+  const revision = successor.part && (await revisionsOf(aws).read(name, limits));
+  if (!revision) return false;
+  if (Number(revision.description.registeredAt) > Number(service.createdAt)) return true;
+  if (successor.part !== "revision") return revision.tags[INHERITED_FROM] !== undefined;
   // A whole revision is passed on as it is, with no tag. It came from a pipeline if the configured one is older.
-  if (successor.part === "revision")
-    return hasFamilyOf(successor, service) && numberOf(successor.template) < numberOf(revision);
-  return (
-    !!successor.part && (await revisionsOf(aws).read(revision, limits))?.tags[INHERITED_FROM] !== undefined
-  );
+  return hasFamilyOf(successor, service) && numberOf(successor.template) < numberOf(name);
 }
 
 const numberOf = (revision = ""): number => Number(shortName(revision).split(":")[1]);

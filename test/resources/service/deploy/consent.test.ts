@@ -38,7 +38,7 @@ story("the plan names a variable of the pipeline's that a new template drops", a
   const { stack, pipeline, on } = await sharedStack(world);
   pipeline.deploy(pipeline.build({ environment: variables({ ADDED: "1" }) }));
   world.pass();
-  const [notice, hazard, ...others] = (await stack.plan(on({ environment: variables({ LEVEL: "1" }) })))
+  const [, notice, hazard, ...others] = (await stack.plan(on({ environment: variables({ LEVEL: "1" }) })))
     .warnings;
   assert.match(
     notice,
@@ -48,7 +48,7 @@ story("the plan names a variable of the pipeline's that a new template drops", a
   assert.deepEqual(others, []);
   assert.equal(
     (await stack.plan(on({ environment: variables({ ADDED: "1", LEVEL: "1" }) }))).warnings.length,
-    1,
+    2,
   );
 });
 

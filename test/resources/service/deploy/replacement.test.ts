@@ -90,6 +90,18 @@ story("a first image that never started can be corrected in the template", async
   assert.equal(pipeline.running().image, "shop:v2");
 });
 
+story("a release to a service that was never steady outlasts its deletion", async ({ core, ecs, pass }) => {
+  const pipeline = new Pipeline(ecs);
+  const task_definition = pipeline.register(shop({ image: "shop:stuck" }));
+  const config = { ...waited, wait_for_steady_state: false, task_definition, managed_externally: IMAGE };
+  await core.apply(config);
+  pass(5000);
+  pipeline.release("shop:v3");
+  await core.apply(null);
+  await core.apply(config);
+  assert.equal(pipeline.running().image, "shop:v3");
+});
+
 story("an inherited image outlasts a start that fails for another reason", async (world) => {
   const { core } = world;
   const { config, pipeline } = await released(world, breaker);
