@@ -7,7 +7,8 @@ import { findCli } from "./lib/find-cli.ts";
 import { ROOT } from "./lib/paths.ts";
 import { SetupError } from "./lib/setup-error.ts";
 
-const SLOW_TESTS = join(ROOT, "test", "compat", sep);
+/** Each has a command of its own, which CI runs too. */
+const SLOW_TESTS = ["scenarios", "compat"].map((folder) => join(ROOT, "test", folder, sep));
 
 function testsIn(path: string): string[] {
   if (!existsSync(path)) throw new SetupError(`There is no test file or folder ${path}.`);
@@ -24,7 +25,7 @@ const paths = args.filter((arg) => !arg.startsWith("-"));
 const files =
   paths.length > 0
     ? paths.flatMap((path) => testsIn(resolve(path)))
-    : testsIn(join(ROOT, "test")).filter((file) => !file.startsWith(SLOW_TESTS));
+    : testsIn(join(ROOT, "test")).filter((file) => !SLOW_TESTS.some((folder) => file.startsWith(folder)));
 if (files.length === 0) throw new SetupError(`There are no tests in ${paths.join(", ")}.`);
 
 const cli = await findCli();

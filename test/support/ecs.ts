@@ -17,14 +17,14 @@ export class Ecs {
   constructor(readonly sim: Simulator) {}
 
   service(name = "web"): Service {
-    return this.sim.call("DescribeServices", { cluster: "main", services: [name], include: ["TAGS"] })
-      .services[0];
+    const request = { cluster: "main", services: [name], include: ["TAGS" as const] };
+    return this.sim.call("DescribeServices", request).services?.[0] as Service;
   }
 
   activeServices(): string[] {
-    const { serviceArns } = this.sim.call("ListServices", { cluster: "main", maxResults: 100 });
+    const { serviceArns = [] } = this.sim.call("ListServices", { cluster: "main", maxResults: 100 });
     return serviceArns
-      .map((arn) => arn.split("/").at(-1))
+      .map((arn) => arn.slice(arn.lastIndexOf("/") + 1))
       .filter((name) => this.service(name).status === "ACTIVE");
   }
 
@@ -37,7 +37,7 @@ export class Ecs {
   }
 
   tasks(serviceName = "web"): string[] {
-    return this.sim.call("ListTasks", { cluster: "main", serviceName }).taskArns.toSorted();
+    return this.sim.call("ListTasks", { cluster: "main", serviceName }).taskArns?.toSorted() ?? [];
   }
 
   /** The writes that arrived since the last call of this. */
@@ -65,8 +65,10 @@ export class Ecs {
 
   /** Registers the next revision of "web", and gives its name. The image's name decides how its tasks behave. */
   register(image: string): string {
-    const { taskDefinition: first } = this.sim.call("DescribeTaskDefinition", { taskDefinition: "web:1" });
-    const { family, networkMode, requiresCompatibilities, cpu, memory, containerDefinitions } = first;
+    const { taskDefinition: first = {} } = this.sim.call("DescribeTaskDefinition", {
+      taskDefinition: "web:1",
+    });
+    const { family, networkMode, requiresCompatibilities, cpu, memory, containerDefinitions = [] } = first;
     const options = {
       "awslogs-group": "/ecs/web",
       "awslogs-region": "us-east-1",
@@ -78,7 +80,7 @@ export class Ecs {
       executionRoleArn: "arn:aws:iam::123456789012:role/execution",
       containerDefinitions: [{ ...containerDefinitions[0], image, logConfiguration }],
     });
-    return `web:${taskDefinition.revision}`;
+    return `web:${taskDefinition?.revision}`;
   }
 
   /** Gives a CODE_DEPLOY service an application and a group of its own name, between "blue" and "green". */
@@ -86,7 +88,7 @@ export class Ecs {
     name = "web",
     { terminationMinutes = 0, approval = false, ...more }: GroupOptions = {},
   ): void {
-    if (this.sim.call("ListApplications", {}).applications.includes(name)) return;
+    if (this.sim.call("ListApplications", {}).applications?.includes(name)) return;
     this.sim.call("CreateApplication", { applicationName: name, computePlatform: "ECS" });
     const listenerArns = ["arn:aws:elasticloadbalancing:us-east-1:123456789012:listener/app/web/1/1"];
     this.sim.call("CreateDeploymentGroup", {
@@ -126,17 +128,21 @@ export class Ecs {
 
   releaseAppSpec(content: string, name = "web"): string {
     const revision = { revisionType: "AppSpecContent", appSpecContent: { content } } as const;
-    return this.sim.call("CreateDeployment", { applicationName: name, deploymentGroupName: name, revision })
-      .deploymentId;
+    return (
+      this.sim.call("CreateDeployment", { applicationName: name, deploymentGroupName: name, revision })
+        .deploymentId ?? ""
+    );
   }
 
   releases(name = "web"): string[] {
-    if (!this.sim.call("ListApplications", {}).applications.includes(name)) return [];
-    return this.sim.call("ListDeployments", { applicationName: name, deploymentGroupName: name }).deployments;
+    if (!this.sim.call("ListApplications", {}).applications?.includes(name)) return [];
+    return (
+      this.sim.call("ListDeployments", { applicationName: name, deploymentGroupName: name }).deployments ?? []
+    );
   }
 
-  releaseStatus(deploymentId: string): string {
-    return this.sim.call("GetDeployment", { deploymentId }).deploymentInfo.status;
+  releaseStatus(deploymentId: string): string | undefined {
+    return this.sim.call("GetDeployment", { deploymentId }).deploymentInfo?.status;
   }
 }
 

@@ -40,30 +40,38 @@ export class Pipeline {
 
   /** Gives the new revision's ARN. */
   register(definition: Definition, tags?: Tag[]): string {
-    return this.ecs.sim.call("RegisterTaskDefinition", { ...definition, tags }).taskDefinition
-      .taskDefinitionArn;
+    const { taskDefinition } = this.ecs.sim.call("RegisterTaskDefinition", { ...definition, tags });
+    return taskDefinition?.taskDefinitionArn ?? "";
   }
 
   /** A revision as a request, by default the one that the service runs. */
   copy(taskDefinition = this.ecs.revision(this.name)): Definition {
-    const { taskDefinition: described } = this.ecs.sim.call("DescribeTaskDefinition", { taskDefinition });
+    const { taskDefinition: described = {} } = this.ecs.sim.call("DescribeTaskDefinition", {
+      taskDefinition,
+    });
     const { taskDefinitionArn, revision, status, compatibilities, requiresAttributes, ...rest } = described;
     const { registeredAt, registeredBy, deregisteredAt, ...definition } = rest;
-    return definition;
+    return {
+      ...definition,
+      family: definition.family,
+      containerDefinitions: definition.containerDefinitions,
+    };
   }
 
   /** A container of the revision that the service runs. */
-  running(name = "app"): ContainerDefinition {
-    return this.copy().containerDefinitions.find((container) => container.name === name);
+  running(name = "app"): ContainerDefinition | undefined {
+    return this.copy().containerDefinitions?.find((container) => container.name === name);
   }
 
   environment(name = "app"): Record<string, string> {
-    return Object.fromEntries(this.running(name).environment.map(({ name, value }) => [name, value]));
+    return Object.fromEntries(
+      (this.running(name)?.environment ?? []).map(({ name, value }) => [name, value]),
+    );
   }
 
   /** Registers `from` with these members in its container "app". */
   build(app: ContainerDefinition, from = this.copy()): string {
-    const containerDefinitions = from.containerDefinitions.map((container) =>
+    const containerDefinitions = from.containerDefinitions?.map((container) =>
       container.name === "app" ? { ...container, ...app } : container,
     );
     return this.register({ ...from, containerDefinitions });
@@ -72,7 +80,7 @@ export class Pipeline {
   deploy(arn: string): string {
     const { ecs, name } = this;
     if (ecs.service(name).deploymentController?.type === "CODE_DEPLOY")
-      ecs.release(arn.split("/")[1], { name });
+      ecs.release(arn.slice(arn.indexOf("/") + 1), { name });
     else ecs.update({ taskDefinition: arn }, name);
     return arn;
   }

@@ -1,10 +1,10 @@
 // `npm run faults`: the fault test of `npm test`, on many more generated changes and on every core.
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
-import { describeViolations, firstTrials, runTrials } from "../test/faults/pool.ts";
-import { TRIALS_PER_CHANGE } from "../test/faults/trials.ts";
-import type { Report, TrialId } from "../test/faults/worker.ts";
-import { SetupError } from "./lib/setup-error.ts";
+import { SetupError } from "../../scripts/lib/setup-error.ts";
+import { describeViolations, firstTrials, runTrials } from "./pool.ts";
+import { TRIALS_PER_CHANGE } from "./trials.ts";
+import type { Report, TrialId } from "./worker.ts";
 
 const USAGE =
   "Usage: npm run faults -- [COUNT [SEED]] [--seed SEED] [--releases COUNT] [--crowds COUNT] [--trial [r|c]NUMBER] [--workers COUNT]";
