@@ -13,6 +13,7 @@ import {
   leavesLiveTargetGroup,
   mayBeSwapped,
   rememberSwap,
+  targetGroupLeft,
   whyTargetGroupIsOutOfReach,
   withoutSwap,
 } from "./target-group-swap.ts";
@@ -139,6 +140,7 @@ export const loadBalancer: Field<Ecs.LoadBalancer[]> = {
     plan: [targetGroups],
   },
   plan: {
+    needs: (desired) => (targetGroupLeft(desired) ? { targetGroups: true } : {}),
     // State hides CodeDeploy's swap, but under ECS the target group is a setting again.
     isChanged: ({ privateState, controller, ignored, ignoreChanges }) =>
       (!!privateState.swappedTo &&

@@ -2,7 +2,7 @@ import type * as Ecs from "@aws-sdk/client-ecs";
 import { targetGroupName } from "../../../ecs/names.ts";
 import { type Diagnostic, error, warning } from "../../../terraform/diagnostic.ts";
 import { type Lookups, UNAVAILABLE } from "../lookups.ts";
-import { subject } from "../plan/stages.ts";
+import { type DesiredState, subject } from "../plan/stages.ts";
 import { controllerOf, type Spec } from "../spec.ts";
 import type { PrivateState } from "../state/private-state.ts";
 import type { Observation, PlanRule } from "./field.ts";
@@ -44,26 +44,42 @@ export function whyTargetGroupIsOutOfReach(before: Spec, after: Spec): string | 
   return "under CODE_DEPLOY a service can only swap between the two target groups of its deployment group";
 }
 
-export const leavesLiveTargetGroup: PlanRule = (diff) => {
-  const { before, after, fields, unknown, isControllerKnown, privateState } = diff;
+/** The target group that has the traffic, if the service may leave both it and CODE_DEPLOY. */
+export function targetGroupLeft(desired: DesiredState): string | undefined {
+  const { before, spec, ignored, controller, isControllerKnown, privateState } = desired;
+  const mayLeave = controllerOf(before) === "CODE_DEPLOY" && (!isControllerKnown || controller === "ECS");
+  if (!mayLeave || ignored.includes("load_balancer")) return undefined;
   const live = privateState.swappedTo ?? targetGroupOf(before);
-  const mayLeave =
-    controllerOf(before) === "CODE_DEPLOY" && (!isControllerKnown || controllerOf(after) === "ECS");
-  if (!mayLeave || !live) return [];
-  const advice =
-    `CodeDeploy left it on ${live}, where its listener points. Write that ARN in load_balancer, even under ignore_changes. ` +
-    "Once the service is under the ECS controller, another apply can move it together with the listener.";
-  const isKnown = isControllerKnown && !unknown.includes("load_balancer");
-  const leaves = !after.load_balancer?.some(({ targetGroupArn }) => targetGroupArn === live);
+  const wanted = (spec.load_balancer ?? []).map(({ targetGroupArn }) => targetGroupArn);
   // A configuration with no load balancer at all gives up the traffic on purpose.
-  if (!leaves || !after.load_balancer?.length || (isKnown && !fields.includes("load_balancer"))) return [];
-  const summary = `${subject(before)} ${isKnown ? "would" : "may"} leave the target group that has its traffic`;
+  return wanted.length > 0 && !wanted.includes(live) ? live : undefined;
+}
+
+/** The idle half of the pair is in the configuration by oversight. For any other, the listener may move in this apply. */
+export const leavesLiveTargetGroup: PlanRule = (diff) => {
+  const { before, after, fields, unknown, isControllerKnown, lookups } = diff;
+  const live = targetGroupLeft(diff);
+  if (!live || (isControllerKnown && !fields.includes("load_balancer"))) return [];
+  const pair = lookups.targetGroups === UNAVAILABLE ? [] : (lookups.targetGroups ?? []);
+  const isIdle = ({ targetGroupArn }: Ecs.LoadBalancer): boolean =>
+    targetGroupArn === targetGroupOf(before) || pair.includes(targetGroupName(targetGroupArn));
+  const isCertain =
+    isControllerKnown && !unknown.includes("load_balancer") && after.load_balancer?.some(isIdle);
+  const summary = `${subject(before)} ${isCertain ? "would" : "may"} leave the target group that has its traffic`;
+  const cause = `CodeDeploy left it on ${live}, where its listener points.`;
+  const [stay, path] = ["Write that ARN in load_balancer, even under ignore_changes", ["load_balancer"]];
   return [
-    isKnown
-      ? error(summary, `Requests would find no tasks, so nothing was changed. ${advice}`, ["load_balancer"])
-      : warning(summary, `If it turns out to, the apply stops before it changes anything. ${advice}`, [
-          "load_balancer",
-        ]),
+    isCertain
+      ? error(
+          summary,
+          `${cause} Requests would find no tasks, so nothing was changed. ${stay}. A later apply can move it together with the listener.`,
+          path,
+        )
+      : warning(
+          summary,
+          `${cause} ${stay}, or move the listener in the same apply. Otherwise requests will find no tasks.`,
+          path,
+        ),
   ];
 };
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { UNKNOWN } from "../../../../src/terraform/value.ts";
-import { ecsArn, type GroupOptions } from "../../../support/ecs.ts";
+import { ecsArn, type GroupOptions, targetGroupArn } from "../../../support/ecs.ts";
 import { balancer, blueGreen, MINUTE, story, type World, waited } from "../../../support/world.ts";
 
 const v2 = { ...blueGreen, task_definition: "web:2" };
@@ -332,6 +332,15 @@ story("leaving CODE_DEPLOY after a swap has to stay on the live target group", a
   assert.match(warnings.join(), /may leave the target group that has its traffic/);
   assert.match(errors.join(), leaves);
   assert.deepEqual(ecs.operations(), []);
+
+  const elsewhere = await core.plan(on(targetGroupArn("admin")));
+  assert.deepEqual(elsewhere.errors, []);
+  assert.match(elsewhere.warnings.join(), /may leave the target group.*move the listener in the same apply/);
+
+  // State from an import, like that of hashicorp/aws, holds the live target group and no record of a swap.
+  const imported = world.another();
+  await imported.import("main/web");
+  assert.match((await imported.plan(idle)).errors.join(), leaves);
 
   assert.doesNotMatch((await core.apply(on(live))).warnings.join(), /leave the target group/);
   assert.equal(ecs.service().loadBalancers[0].targetGroupArn, live);
