@@ -33,6 +33,8 @@ export interface Predecessor {
   readonly name: string;
   readonly revision: string;
   readonly isActive: boolean;
+  /** Its revision is still paused, shifting traffic or baking, and may yet be turned down. */
+  readonly isDeploying: boolean;
   /** As they were before its deletion, where this apply has seen that. */
   readonly desiredCount: number;
   readonly runningCount: number;

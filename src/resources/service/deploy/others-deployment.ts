@@ -1,6 +1,6 @@
 import type { Deployment, Service } from "@aws-sdk/client-ecs";
 import { shortName } from "../../../ecs/names.ts";
-import { primaryDeployment } from "../live.ts";
+import { primaryDeployment, releasedAt } from "../live.ts";
 import { describeStage, findRecord, hasStages } from "./records.ts";
 import type { Run } from "./run.ts";
 
@@ -33,12 +33,14 @@ export async function awaitOthersDeployment(
   }
 }
 
-/** Neither a first deployment nor a rollback has an approval to pass over. */
-function stagedDeployment(service: Service): Deployment | undefined {
+/** The deployment that is going through stages or hooks, or baking under alarms. A first one or a rollback is not. */
+export function stagedDeployment(service: Service): Deployment | undefined {
+  const { deploymentController, deploymentConfiguration, deployments = [], desiredCount = 0 } = service;
   const primary = primaryDeployment(service);
-  const isFromEcs = (service.deploymentController?.type ?? "ECS") === "ECS";
-  if (!isFromEcs || !hasStages(service) || primary?.rolloutState !== "IN_PROGRESS") return undefined;
-  const others = (service.deployments ?? []).filter((each) => each !== primary);
-  const isNewest = others.every(({ createdAt }) => Number(createdAt) <= Number(primary.createdAt));
-  return others.length > 0 && isNewest ? primary : undefined;
+  if ((deploymentController?.type ?? "ECS") !== "ECS" || primary?.rolloutState !== "IN_PROGRESS")
+    return undefined;
+  const isBaking = deploymentConfiguration?.alarms?.enable && (primary.runningCount ?? 0) >= desiredCount;
+  const isNewest = deployments.every(({ createdAt }) => Number(createdAt) <= Number(primary.createdAt));
+  const isLater = deployments.length > 1 || releasedAt(service) > 0;
+  return (hasStages(service) || isBaking) && isNewest && isLater ? primary : undefined;
 }

@@ -13,10 +13,11 @@ import { stringOf, type ValueObject } from "../../../terraform/value.ts";
 import { type Address, addressOf } from "../address.ts";
 import { type PipelinePart, pipelinePart } from "../fields/inheritance.ts";
 import { liveSpec, specOf } from "../fields/specs.ts";
-import { primaryDeployment, primaryTaskSet } from "../live.ts";
+import { releasedAt } from "../live.ts";
 import type { Predecessor } from "../lookups.ts";
 import { statusOf } from "../rollout.ts";
 import { describe } from "./locate.ts";
+import { stagedDeployment } from "./others-deployment.ts";
 
 /** A service that is about to be created. */
 export interface Successor {
@@ -40,8 +41,6 @@ export function successorOf(session: Session, values: ValueObject): Successor {
 export const INHERITED_FROM = "ecsteady:inherited-from";
 /** ECS shows only this many of a service's events. */
 const MOST_EVENTS = 100;
-/** A service's first deployment is created together with it. */
-const SAME_MOMENT_MS = 1000;
 
 const deletedIn = memoize((_: Aws): Service[] => []);
 const refreshedIn = memoize((_: Aws) => new Set<string>());
@@ -96,6 +95,7 @@ export async function findPredecessor(
     name: service.serviceName ?? "",
     revision: revisionOf(service),
     isActive: service.status === "ACTIVE",
+    isDeploying: service.status === "ACTIVE" && stagedDeployment(service) !== undefined,
     desiredCount: service.desiredCount ?? 0,
     runningCount: service.runningCount ?? 0,
     hasPipelineValues:
@@ -139,12 +139,6 @@ function isReplacedBy(successor: Successor, service: Service): boolean {
 
 function hasFamilyOf({ template }: Successor, service: Service): boolean {
   return template !== undefined && familyOf(revisionOf(service)) === familyOf(template);
-}
-
-/** When the deployment that it is on began, or 0 if that is still its first. */
-function releasedAt(service: Service): number {
-  const at = Number((primaryTaskSet(service) ?? primaryDeployment(service))?.createdAt ?? 0);
-  return at - Number(service.createdAt) > SAME_MOMENT_MS ? at : 0;
 }
 
 /** Whether its first deployment never succeeded, and none has followed. */

@@ -4,6 +4,7 @@ import type { ContainerPath } from "../../../ecs/definition/container-paths.ts";
 import { shortName } from "../../../ecs/names.ts";
 import type { Findings } from "../../../framework/rules.ts";
 import { quoted } from "../../../framework/text.ts";
+import { type Diagnostic, error } from "../../../terraform/diagnostic.ts";
 import { UNKNOWN, type Value, type ValueObject } from "../../../terraform/value.ts";
 import { type LookupRequest, type Lookups, type Predecessor, UNAVAILABLE } from "../lookups.ts";
 import { containerPaths, managedFields } from "../managed-externally.ts";
@@ -57,12 +58,21 @@ export function describeInheritance(part: PipelinePart, { predecessor }: Lookups
 
 /** A tainted service, or one under `-replace`, gets no other plan than that of its successor. */
 export function inheritanceErrors(config: ValueObject, part: PipelinePart, lookups: Lookups): Findings {
-  if (!part || part === "revision") return [];
   const { predecessor, definitions: { template, running } = {} } = lookups;
   const inherits = predecessor !== UNAVAILABLE && predecessor?.hasPipelineValues;
+  if (part && inherits && predecessor.isDeploying) return [unfinishedRelease(predecessor)];
+  if (!part || part === "revision") return [];
   const spec = specOf(config);
   return [
     ...missingContainers({ config, containerPaths: part }, spec, template, true),
     ...(inherits && template && running ? renameErrors(spec, template, running, part) : []),
   ];
+}
+
+function unfinishedRelease({ name, revision }: Predecessor): Diagnostic {
+  return error(
+    `Service ${quoted(name)} cannot be replaced during its deployment`,
+    `Its deployment of ${shortName(revision)} is paused, shifting traffic or baking. A new service would run that revision at once, ` +
+      "without the deployment's checks. Plan again once it has ended.",
+  );
 }

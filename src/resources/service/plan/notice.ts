@@ -4,7 +4,7 @@ import { isSet } from "../../../framework/convert.ts";
 import type { Findings } from "../../../framework/rules.ts";
 import { listed } from "../../../framework/text.ts";
 import { type Diagnostic, warning } from "../../../terraform/diagnostic.ts";
-import type { ValueObject } from "../../../terraform/value.ts";
+import { stringOf, type ValueObject } from "../../../terraform/value.ts";
 import { describeSteps } from "../before-release.ts";
 import type { PlanRule } from "../fields/field.ts";
 import { FIELDS, fieldsWithEffect, REVISION_FIELDS } from "../fields/index.ts";
@@ -26,7 +26,9 @@ export function createNotice(config: ValueObject, spec: Spec, inheritance: strin
   const steps = describeSteps(config);
   const detail = paragraphs(inheritance, steps);
   const summary = steps ? "will run before_release" : "shares its task definition with a pipeline";
-  return [detail !== "" && warning(`${subject(spec)} ${summary}`, detail)];
+  const prefix = stringOf(config.name_prefix);
+  const who = subject(prefix ? { name: `${prefix}…` } : spec);
+  return [detail !== "" && warning(`${who} ${summary}`, detail)];
 }
 
 /** Whether the apply may give the service new code, or pull its images anew. */

@@ -256,6 +256,7 @@ story("a pipeline's deployment that waits for approval is waited for", async (wo
     await core.fails({ ...first, ...paused, force_new_deployment: true, timeouts: { update: "1m" } }),
     waits,
   );
+  assert.match(await core.fails(next, { replace: true }), /cannot be replaced during its deployment.*shop:2/);
   assert.deepEqual([ecs.operations(), sent(world, "RunTask")], [[], []]);
 
   const reject = () => {
@@ -273,6 +274,24 @@ story("a pipeline's deployment that waits for approval is waited for", async (wo
   pass(MINUTE);
   await core.apply({ ...next, ...on("trace") });
   assert.deepEqual(pipeline.environment(), { LEVEL: "trace" }, "our own paused deployment is superseded");
+});
+
+story("so is a rolling deployment that bakes under alarms", async ({ core, ecs, pass }) => {
+  const pipeline = new Pipeline(ecs);
+  const on = (cpu: number) => ({
+    ...waited,
+    managed_externally: IMAGE,
+    alarms: [{ enable: true, rollback: true, alarm_names: ["errors"] }],
+    deployment_configuration: [{ bake_time_in_minutes: "600" }],
+    task_definition: pipeline.register(shop({ cpu })),
+  });
+  await core.apply(on(64));
+  pipeline.release("shop:v3");
+  pass(10_000);
+  ecs.writes();
+  const error = await core.fails({ ...on(128), timeouts: { update: "10s" } });
+  assert.match(error, /waiting for someone else's deployment/);
+  assert.deepEqual(ecs.operations(), []);
 });
 
 story("a service with before_release waits, unless it says not to", async ({ core, ecs }) => {
