@@ -56,6 +56,10 @@ const NAMED_FIELDS: Readonly<Record<string, { fields: string[]; because: string 
     fields: ["name", "name_prefix", "cluster"],
     because: "A clash of names is between resources, which no field's rule sees together.",
   },
+  "resources/service/plan/notice.ts": {
+    fields: ["name_prefix"],
+    because: "A new service has no name yet, and its notice has to say which one it is about.",
+  },
   "resources/service/plan/replacement.ts": {
     fields: ["name_prefix"],
     because: "The warning gives it as advice. No value is read.",
