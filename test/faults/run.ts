@@ -187,8 +187,11 @@ export class FaultyRun {
   protected async applyBesideRelease(): Promise<void> {
     const running = () => this.stage.ecs.service()?.taskDefinition;
     const planned = running();
+    const isDeploying = this.stage.ecs.service()?.deployments?.[0]?.rolloutState === "IN_PROGRESS";
     const [error] = (await this.applyAgain()).errors;
-    finishes(!(running() !== planned && SAYS_TO_PLAN_AGAIN.test(error)) && error);
+    const isOutdated = running() !== planned && SAYS_TO_PLAN_AGAIN.test(error);
+    const mustWait = isDeploying && /cannot be replaced during its deployment/.test(error);
+    finishes(!isOutdated && !mustWait && error);
     this.stage.pass();
   }
 
